@@ -18,6 +18,7 @@ test: $(VENV)/.dev
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	for folder in src benchmarks $(LESSONS); do $(BIN)/mypy $$folder || exit 1; done
 
 $(BIN)/pip:

@@ -14,7 +14,8 @@ from typing import Any
 from evals_lie.lesson import run_step
 from evals_lie.llm import LLM
 from evals_lie.rag.documents import Document, Library
-from evals_lie.rag.pipeline import MOST_SOURCES, Pipeline
+from evals_lie.rag.knobs import MOST_SOURCES
+from evals_lie.rag.pipeline import Pipeline
 from evals_lie.rag.questions import Question
 from evals_lie.rag.stages import Blame, first_rank, missing_evidence
 from evals_lie.rag.system import Chunk

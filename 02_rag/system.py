@@ -10,7 +10,8 @@ from evals_lie.errors import EvalError
 from evals_lie.lesson import step_flags
 from evals_lie.llm import LLM
 from evals_lie.rag.documents import read_library
-from evals_lie.rag.pipeline import STORES, Pipeline, open_store, read_knobs
+from evals_lie.rag.knobs import STORES, open_store, read_knobs
+from evals_lie.rag.pipeline import Pipeline
 from evals_lie.rag.system import System
 from evals_lie.report import show
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from evals_lie.errors import EvalError
 from evals_lie.lesson import llm_from, model_flags
-from evals_lie.report import running, show
+from evals_lie.report import progress, running, show
 
 HOST = "127.0.0.1"
 
@@ -47,7 +47,7 @@ def main() -> int:
     try:
         uvicorn.Server(config).run([listener])
     finally:
-        if usage := running.usage_line(llm):
+        if usage := progress.usage_line(llm):
             show.note(usage)
     return 0
 

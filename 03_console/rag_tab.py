@@ -12,8 +12,9 @@ from evals_lie.errors import EvalError
 from evals_lie.files import read_text
 from evals_lie.llm import LLM
 from evals_lie.rag.documents import Library, read_library
+from evals_lie.rag.knobs import open_store, read_knobs
 from evals_lie.rag.openrag import OpenRAG
-from evals_lie.rag.pipeline import Pipeline, open_store, read_knobs
+from evals_lie.rag.pipeline import Pipeline
 from evals_lie.rag.questions import Question, read_questions
 from evals_lie.rag.stages import ADVICE, Blame, examine, missing_evidence
 from evals_lie.rag.system import Answer

@@ -30,7 +30,7 @@ def offered(module_name, names):
         defined_here = home == module_name or name in getattr(module, "__all__", ())
         if name.startswith("_") or not hasattr(module, name):
             continue
-        if not (names or defined_here or name.isupper()):
+        if not (names or defined_here or f"\n{name} =" in inspect.getsource(module)):
             continue
         found[name] = parameters(value) if callable(value) else []
         if inspect.isclass(value) and str(home).startswith("evals_lie"):

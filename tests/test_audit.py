@@ -5,7 +5,8 @@ from statistics import fmean
 import pytest
 
 from evals_lie import LLM, EvalError, audit
-from evals_lie.judge import Pick, auditing
+from evals_lie.commands import audit as auditing
+from evals_lie.judge import Pick
 
 from servers import failure
 from support import ROOT, cli, cli_json, load, public_data, run, write

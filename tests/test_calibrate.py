@@ -6,7 +6,7 @@ from statistics import fmean
 import pytest
 
 from evals_lie import EvalError, calibrate
-from evals_lie.judge.calibrating import Calibration, Marked
+from evals_lie.commands.calibrate import Calibration, Marked
 from evals_lie.stats import wilson
 
 from servers import failure, verdict

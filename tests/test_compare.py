@@ -54,7 +54,8 @@ def test_rows_pair_by_id_and_the_rest_are_listed():
 def test_what_makes_a_comparison_hollow_is_pointed_out():
     compared(rows("pp"), [row | {"question": "new"} for row in rows("ff")])
     out = cli("compare", "old.json", "new.json").out
-    assert "Question changed c0, c1" in out and "no change could be significant" in out
+    assert "question changed in 2 rows (c0, c1)" in out
+    assert "no change could be significant" in out
 
 
 def test_rows_without_ids_pair_by_question():

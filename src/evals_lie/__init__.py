@@ -3,6 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from evals_lie._moved import keep_old_paths
+
+keep_old_paths()
+
 __all__ = [
     "LLM",
     "EvalError",
@@ -16,23 +20,23 @@ __all__ = [
 _MODULES = {
     "LLM": "llm",
     "EvalError": "errors",
-    "audit": "judge.auditing",
-    "blame": "rag.blaming",
-    "calibrate": "judge.calibrating",
-    "check": "checking",
-    "compare": "comparing",
-    "label": "labelling",
+    "audit": "commands.audit",
+    "blame": "commands.blame",
+    "calibrate": "commands.calibrate",
+    "check": "commands.check",
+    "compare": "commands.compare",
+    "label": "report.keyboard",
 }
 
 if TYPE_CHECKING:
-    from evals_lie.checking import check
-    from evals_lie.comparing import compare
+    from evals_lie.commands.audit import audit
+    from evals_lie.commands.blame import blame
+    from evals_lie.commands.calibrate import calibrate
+    from evals_lie.commands.check import check
+    from evals_lie.commands.compare import compare
     from evals_lie.errors import EvalError
-    from evals_lie.judge.auditing import audit
-    from evals_lie.judge.calibrating import calibrate
-    from evals_lie.labelling import label
     from evals_lie.llm import LLM
-    from evals_lie.rag.blaming import blame
+    from evals_lie.report.keyboard import label
 else:
 
     def __getattr__(name: str) -> object:

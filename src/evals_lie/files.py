@@ -77,18 +77,19 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise EvalError(f"{path}: {error}. Check the quotes on that line.") from None
 
 
-def write_atomic(path: Path, data: bytes) -> None:
+def write_atomic(path: Path, data: bytes | Iterable[bytes]) -> None:
     """After a crash the file is the old one or the new one, never half of each."""
+    pieces = [data] if isinstance(data, bytes) else data
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
     try:
         if path.exists() and not path.is_file():  # Never replace a device or a pipe.
-            path.write_bytes(data)
+            path.write_bytes(b"".join(pieces))
             return
         target.parent.mkdir(parents=True, exist_ok=True)
         try:
             with draft.open("wb") as file:
-                file.write(data)
+                file.writelines(pieces)
                 file.flush()
                 os.fsync(file.fileno())
             if target.exists():

@@ -10,7 +10,7 @@ from typing import NoReturn
 
 from evals_lie.llm import DEFAULT_CONCURRENCY, LLM
 from evals_lie.outcome import FAILS, HOLDS, NOT_MEASURED
-from evals_lie.report import running, show
+from evals_lie.report import progress, running, show
 from evals_lie.settings import Settings
 
 
@@ -64,8 +64,8 @@ def run_step(
         wanted = inspect.signature(main).parameters
         if "llm" in wanted:
             llm.open()
-        llm.on_progress = running.ProgressLine()
-        llm.on_reply = running.show_exchange if given.show_prompts else None
+        llm.on_progress = progress.ProgressLine()
+        llm.on_reply = progress.show_exchange if given.show_prompts else None
         show.heading(f"{script.stem}: {str(parser.description).splitlines()[0]}")
         show.note(
             f"source: {llm.describe() if 'llm' in wanted else 'no model is asked'}"
@@ -75,7 +75,7 @@ def run_step(
             available = vars(given) | {"llm": llm}
             return main(**{name: available[name] for name in wanted})
         finally:
-            if usage := running.usage_line(llm):
+            if usage := progress.usage_line(llm):
                 show.note(usage)
 
     running.exit_with(step)

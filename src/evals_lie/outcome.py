@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
 from evals_lie.errors import EvalError
@@ -21,6 +21,9 @@ class Outcome(StrEnum):
 class Result:
     outcome: Outcome
     reason: str = ""
+    # What a judge was asked and said, if this is a judge's result.
+    prompt: str = field(default="", compare=False, repr=False)
+    raw: str = field(default="", compare=False, repr=False)
 
     @classmethod
     def of(cls, passed: bool, reason: str = "") -> "Result":

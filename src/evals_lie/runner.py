@@ -1,52 +1,20 @@
-"""Run cases side by side, so that one broken case does not end the rest."""
+"""Run work side by side, in threads that Ctrl-C and a deadline can leave behind."""
 
-import inspect
 import math
 import queue
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
-from evals_lie.errors import CaseError, EvalError
-from evals_lie.outcome import Outcome, Result
+from evals_lie._moved import moved_name
+from evals_lie.errors import EvalError
 
 Item = TypeVar("Item")
 Done = TypeVar("Done")
 Progress = Callable[[int, int], None]
-
-
-def require_repeats(repeats: int) -> None:
-    if not 1 <= repeats <= 100:
-        raise EvalError(f"--repeats is {repeats}. Give 1 to 100.")
-
-
-def attempt(check: Callable[[], object], name: str = "the check") -> Result:
-    """Run a check. Anything but a clear pass or fail is an error."""
-    try:
-        value = check()
-    except EvalError:
-        raise
-    except Exception as error:
-        return as_error(error, name)
-    if isinstance(value, Result):
-        return value
-    if type(value).__name__ in ("bool", "bool_"):  # NumPy's too.
-        return Result.of(bool(value), "" if value else f"{name} returned False")
-    return as_error(wrong_type(value, name, "True or False"), name)
-
-
-def as_error(error: Exception, name: str) -> Result:
-    if isinstance(error, CaseError):
-        return Result(Outcome.ERROR, str(error))
-    return Result(Outcome.ERROR, f"{name} raised {type(error).__name__}: {error}")
-
-
-def wrong_type(value: object, name: str, wanted: str) -> CaseError:
-    if inspect.iscoroutine(value):
-        value.close()
-        return CaseError(f"{name} returned a coroutine; wrap it in asyncio.run()")
-    return CaseError(f"{name} returned {type(value).__name__}, not {wanted}")
 
 
 def as_finished(
@@ -98,6 +66,21 @@ def run_all(
     return [results[position] for position in range(len(items))]
 
 
+@dataclass
+class Workers:
+    """How many things are done at once, and who is told of the progress."""
+
+    concurrency: int
+    on_progress: Progress | None = None
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.concurrency <= 512:
+            raise EvalError(f"--concurrency is {self.concurrency}. Give 1 to 512.")
+
+    def map(self, work: Callable[[Item], Done], items: Sequence[Item]) -> list[Done]:
+        return run_all(work, items, self.concurrency, self.on_progress)
+
+
 def within(seconds: float, work: Callable[[], Done]) -> Done:
     """Raise TimeoutError after `seconds`. An HTTP timeout restarts with each byte."""
     finished: queue.SimpleQueue[Done | BaseException] = queue.SimpleQueue()
@@ -126,3 +109,7 @@ def _receive(
             raise result
         return result
     raise TimeoutError
+
+
+if not TYPE_CHECKING:
+    __getattr__ = partial(moved_name, __name__)

@@ -48,6 +48,12 @@ def percent(share: float) -> str:
     return "<1%" if 0 < share <= 0.005 else f"{share:.0%}"
 
 
+def points(change: float, interval: Interval) -> str:
+    """A change in a share, in signed percentage points."""
+    change, low, high = (round(100 * share) for share in (change, *interval))
+    return f"{change:+} ({low:+} to {high:+})"
+
+
 def kappa(tp: int, fn: int, fp: int, tn: int) -> float | None:
     """Cohen's kappa: 0 is the agreement that chance gives, 1 is perfect."""
     room = (tp + fp) * (fp + tn) + (tp + fn) * (fn + tn)

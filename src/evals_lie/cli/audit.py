@@ -12,7 +12,7 @@ from evals_lie.cli.common import (
     Rubric,
     finish,
 )
-from evals_lie.judge.auditing import DEFAULT_REPEATS, audit
+from evals_lie.commands.audit import DEFAULT_REPEATS, audit
 from evals_lie.llm import DEFAULT_CONCURRENCY
 from evals_lie.report.judges import show_audit
 

@@ -12,8 +12,8 @@ from evals_lie.cli.common import (
     Replay,
     finish,
 )
+from evals_lie.commands.blame import DEFAULT_CHUNK_WORDS, DEFAULT_K, BlameReport, blame
 from evals_lie.llm import DEFAULT_CONCURRENCY, LLM
-from evals_lie.rag.blaming import DEFAULT_CHUNK_WORDS, DEFAULT_K, BlameReport, blame
 from evals_lie.report.gates import show_blame
 
 

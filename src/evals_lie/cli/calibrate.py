@@ -8,7 +8,7 @@ from evals_lie.cli.common import (
     Rubric,
     finish,
 )
-from evals_lie.judge.calibrating import calibrate
+from evals_lie.commands.calibrate import calibrate
 from evals_lie.llm import DEFAULT_CONCURRENCY
 from evals_lie.report.judges import show_calibration
 

@@ -1,9 +1,10 @@
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from evals_lie.checking import CheckReport, check
 from evals_lie.cli.common import (
     Concurrency,
     File,
@@ -14,6 +15,8 @@ from evals_lie.cli.common import (
     Rubric,
     finish,
 )
+from evals_lie.commands.check import CheckReport, check
+from evals_lie.errors import CaseError, EvalError
 from evals_lie.files import require_writable, write_atomic
 from evals_lie.llm import DEFAULT_CONCURRENCY, LLM
 from evals_lie.report import exports
@@ -49,15 +52,25 @@ def command(
     must_not_contain.
     """
 
-    def measure(llm: LLM) -> CheckReport:
-        inputs = [
-            file,
-            replay,
-            record,
-            rubric[1:] if rubric and rubric[0] == "@" else None,
-        ]
-        require_writable([out], inputs)
+    def say_stopped(cause: str, where: Callable[[Path], object] = bool) -> None:
+        if junit and where(junit):
+            write_atomic(junit, exports.stopped_junit(cause))
+        if markdown and where(markdown):
+            write_atomic(markdown, exports.stopped_markdown(cause))
+
+    @contextmanager
+    def no_stale_report() -> Iterator[None]:
+        inputs = [file, replay, record, rubric and rubric[0] == "@" and rubric[1:]]
         require_writable([junit, markdown], [*inputs, out, baseline])
+        say_stopped("The run did not finish.", Path.is_file)  # In case it is killed.
+        try:
+            require_writable([out], inputs)
+            yield
+        except (EvalError, CaseError) as error:
+            say_stopped(str(error))
+            raise
+
+    def measure(llm: LLM) -> CheckReport:
         report = check(
             file,
             rubric=rubric,
@@ -77,6 +90,7 @@ def command(
         measure,
         show_check,
         as_json,
+        no_stale_report(),
         mock=mock,
         replay=replay,
         record=record,

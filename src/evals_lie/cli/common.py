@@ -1,16 +1,17 @@
 """The options that commands share, and the one way in which they end."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any, NoReturn, Protocol, TypeVar
 
 from typer import Argument, Option
 
+from evals_lie.commands.gates import Gate
 from evals_lie.errors import CaseError, EvalError
-from evals_lie.gates import Gate
 from evals_lie.llm import LLM
 from evals_lie.outcome import HOLDS
-from evals_lie.report import running, show
+from evals_lie.report import progress, running, show
 
 File = Annotated[Path, Argument(metavar="FILE", help="CSV, TSV, JSON Lines or JSON.")]
 Json = Annotated[
@@ -34,17 +35,19 @@ def finish(
     measure: Callable[[LLM], R],
     print_report: Callable[[R], None],
     as_json: bool,
+    around: AbstractContextManager[None] | None = None,
     **model_options: Any,
 ) -> NoReturn:
     def main() -> int:
         try:
-            llm = LLM(**model_options)
-            llm.on_progress = running.ProgressLine()
-            try:
-                report = measure(llm)
-            finally:
-                if usage := running.usage_line(llm):
-                    show.warn(usage)
+            with around or nullcontext():
+                llm = LLM(**model_options)
+                llm.on_progress = progress.ProgressLine()
+                try:
+                    report = measure(llm)
+                finally:
+                    if usage := progress.usage_line(llm):
+                        show.warn(usage)
         except (EvalError, CaseError) as error:
             if as_json:
                 show.json_object({"error": str(error)})

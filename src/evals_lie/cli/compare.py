@@ -7,7 +7,7 @@ from evals_lie.cli.common import (
     Json,
     finish,
 )
-from evals_lie.comparing import compare
+from evals_lie.commands.compare import compare
 from evals_lie.report.gates import show_comparison
 
 
@@ -19,5 +19,6 @@ def command(
     """Tell a real change between two runs from noise.
 
     Exits 1 if more rows broke than were fixed, with p < 0.05 by the sign test.
+    Exits 2 if errors, missing rows or too few rows could hide that.
     """
     finish(lambda _: compare(old_run, new_run), show_comparison, as_json)

@@ -3,9 +3,10 @@ from typing import Annotated
 from typer import Option
 
 from evals_lie.cli.common import File
-from evals_lie.labelling import DEFAULT_SAMPLE, label
+from evals_lie.commands.label import DEFAULT_SAMPLE
 from evals_lie.outcome import HOLDS
 from evals_lie.report import running, show
+from evals_lie.report.keyboard import label
 from evals_lie.text import count
 
 

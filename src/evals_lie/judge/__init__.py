@@ -27,11 +27,14 @@ class Pick:
 
 
 def grade(llm: LLM, prompt: str, repeat: int = 0) -> Result:
+    def read(reply: str) -> Result:
+        found = parse(Verdict, reply, prompt)
+        return Result(Outcome(found.verdict), found.reason, prompt, reply)
+
     try:
-        found = ask_for(Verdict, llm, prompt, repeat)
+        return llm.ask("judge", prompt, read, schema=_schema(Verdict), repeat=repeat)
     except CaseError as error:
-        return Result(Outcome.ERROR, str(error))
-    return Result(Outcome(found.verdict), found.reason)
+        return Result(Outcome.ERROR, str(error), prompt, error.raw)
 
 
 def pick(llm: LLM, prompt: str, repeat: int = 0, model: str | None = None) -> Pick:

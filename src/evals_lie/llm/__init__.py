@@ -9,7 +9,7 @@ from evals_lie.errors import CaseError, EvalError
 from evals_lie.llm import standin
 from evals_lie.llm.messages import Reply, Request, Role, Usage
 from evals_lie.llm.recording import Recording
-from evals_lie.runner import Done, Item, Progress, run_all
+from evals_lie.runner import Done, Item, Progress, Workers
 from evals_lie.settings import Settings
 from evals_lie.text import without_reasoning
 
@@ -34,21 +34,34 @@ class LLM:
     ) -> None:
         if mock + bool(replay) + bool(record) > 1:
             raise EvalError("Give only one of --mock, --replay and --record.")
-        if not 1 <= concurrency <= 512:
-            raise EvalError(f"--concurrency is {concurrency}. Give 1 to 512.")
+        self.workers = Workers(concurrency)
         self.settings = settings or Settings()
         if not (mock or replay or record):
             mock = self.settings.flag("MOCK_MODE")
         self.source: Source = "mock" if mock else "replay" if replay else "live"
-        self.concurrency = concurrency
         self.is_recording = bool(record)
         self.usage = Usage()
-        self.on_progress: Progress | None = None
         self.on_reply: Callable[[Request, str], None] | None = None
         self._file = replay or record
         self._recording: Recording | None = None
         self._endpoint: Endpoint | None = None
         self._lock = threading.Lock()
+
+    @property
+    def concurrency(self) -> int:
+        return self.workers.concurrency
+
+    @concurrency.setter
+    def concurrency(self, value: int) -> None:
+        self.workers.concurrency = value
+
+    @property
+    def on_progress(self) -> Progress | None:
+        return self.workers.on_progress
+
+    @on_progress.setter
+    def on_progress(self, value: Progress | None) -> None:
+        self.workers.on_progress = value
 
     def open(self) -> None:
         """Check the settings and the recording, without calling anything."""
@@ -93,10 +106,13 @@ class LLM:
         return {"source": self.source, "model": self.model("judge")}
 
     def map(self, work: Callable[[Item], Done], items: Sequence[Item]) -> list[Done]:
-        """Do `work` on every item, several at a time when the calls are live."""
+        """Do `work` on every item, several at a time when the calls are live.
+
+        Work that waits for anything but this model belongs in `workers.map`.
+        """
         if self.source != "live":
             return [work(item) for item in items]
-        return run_all(work, items, self.concurrency, self.on_progress)
+        return self.workers.map(work, items)
 
     def answer(self, prompt: str, repeat: int = 0) -> str:
         """Ask the system under test. Raises CaseError if no whole answer comes."""

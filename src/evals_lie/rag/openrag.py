@@ -12,7 +12,7 @@ from evals_lie.errors import CaseError, EvalError
 from evals_lie.files import read_bytes
 from evals_lie.llm import LLM
 from evals_lie.rag.documents import files_in
-from evals_lie.rag.pipeline import require_k
+from evals_lie.rag.knobs import require_k
 from evals_lie.rag.system import Answer, Chunk
 from evals_lie.runner import within
 from evals_lie.text import shorten, without_reasoning
@@ -36,11 +36,11 @@ class OpenRAG:
         self._base: str | None = None
 
     def ask(self, questions: Sequence[str]) -> list[Answer]:
-        return self._llm.map(self._chat, questions)
+        return self._llm.workers.map(self._chat, questions)
 
     def search(self, questions: Sequence[str]) -> list[list[Chunk]]:
         """Not what `ask` retrieves: there, OpenRAG's agent words its own query."""
-        return self._llm.map(self._search, questions)
+        return self._llm.workers.map(self._search, questions)
 
     def ingest(self, folder: Path) -> int:
         """Upload the folder, replacing files of the same name. Returns their number."""

@@ -2,44 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
+from functools import partial
+from typing import TYPE_CHECKING
 
+from evals_lie._moved import moved_name
 from evals_lie.errors import CaseError, EvalError
-from evals_lie.files import read_toml
 from evals_lie.llm import LLM
 from evals_lie.prompts import fill
 from evals_lie.rag.chunking import chunk
 from evals_lie.rag.documents import Library
-from evals_lie.rag.stores import SqliteStore, Store
+from evals_lie.rag.knobs import require_k
+from evals_lie.rag.stores import Store
 from evals_lie.rag.system import Answer, Chunk
-
-STORES = ("sqlite", "opensearch")
-MOST_SOURCES = 1000
-
-
-def open_store(name: str, llm: LLM, suffix: str = "") -> Store:
-    """`suffix` keeps the lessons' index apart from the console's, and the user's."""
-    if name == "sqlite":
-        return SqliteStore()
-    if name == "opensearch":
-        from evals_lie.rag.opensearch import OpenSearchStore
-
-        return OpenSearchStore(llm.settings, suffix, llm.on_progress)
-    raise EvalError(f"--store is {name!r}. Give {' or '.join(STORES)}.")
-
-
-def require_k(k: int) -> int:
-    if not 1 <= k <= MOST_SOURCES:
-        raise EvalError(f"k is {k}. Give a number from 1 to {MOST_SOURCES}.")
-    return k
-
-
-def read_knobs(path: Path) -> tuple[int, int]:
-    """k and chunk_words, from the file that the RAG lessons and the console share."""
-    match read_toml(path):
-        case {"k": int(k), "chunk_words": int(chunk_words)}:
-            return k, chunk_words
-    raise EvalError(f"{path}: set both k and chunk_words to whole numbers.")
 
 
 @dataclass
@@ -76,3 +50,7 @@ class Pipeline:
             return Answer(self.llm.answer(prompt), sources)
         except CaseError as error:
             return Answer("", sources, str(error))
+
+
+if not TYPE_CHECKING:
+    __getattr__ = partial(moved_name, __name__)

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from evals_lie.rag.pipeline import MOST_SOURCES, Pipeline
+from evals_lie.rag.knobs import MOST_SOURCES
+from evals_lie.rag.pipeline import Pipeline
 from evals_lie.rag.stages import first_rank
 from evals_lie.text import has_phrase, normalise
 

@@ -1,11 +1,11 @@
 """A check's result for CI: JUnit XML, and Markdown for a GitHub job summary."""
 
 import re
-from xml.etree import ElementTree
+from collections import Counter
+from xml.etree.ElementTree import Element, SubElement, tostring
 
-from evals_lie.checking import CheckReport
-from evals_lie.gates import VERDICTS
-from evals_lie.outcome import Outcome
+from evals_lie.commands.check import CheckReport
+from evals_lie.outcome import FAILS, Outcome
 from evals_lie.report.show import visible
 from evals_lie.text import shorten
 
@@ -13,43 +13,87 @@ MARKDOWN_ROWS = 100  # GitHub drops a summary of over 1 MiB.
 
 
 def junit(report: CheckReport) -> bytes:
-    tally = report.tally
-    counts = {"tests": tally.total, "failures": tally.failed, "errors": tally.errors}
-    attributes = {"name": "evals-lie"} | {k: str(n) for k, n in counts.items()}
-    root = ElementTree.Element("testsuites", attributes)
-    suite = ElementTree.SubElement(root, "testsuite", attributes)
-    properties = ElementTree.SubElement(suite, "properties")
-    for name, value in report.run.judge.items():
-        ElementTree.SubElement(properties, "property", name=name, value=visible(value))
+    tests = []
     for case in report.cases:
-        test = ElementTree.SubElement(
-            suite, "testcase", classname="evals-lie", name=visible(case.id)
-        )
-        if case.outcome is not Outcome.PASS:
-            kind = "failure" if case.outcome is Outcome.FAIL else "error"
-            problem = ElementTree.SubElement(test, kind, message=visible(case.reason))
-            problem.text = visible(f"Question: {case.question}\nAnswer: {case.answer}")
-    return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))
+        why = report.reason_for(case)
+        text = f"{why}\nQuestion: {case.question}\nAnswer: {case.answer}"
+        tests.append(_test(case.id, case.outcome, why, text, case.seconds))
+    summary = "\n".join([f"{report.verdict}: {report.summary()}", *report.cautions])
+    if report.comparison is not None and not report.comparison:
+        # Missing rows fail no test of their own, and CI would show all green.
+        sure = report.comparison.exit_code == FAILS
+        outcome = Outcome.FAIL if sure else Outcome.ERROR
+        tests.append(_test("the baseline", outcome, report.verdict, summary))
+    return _suite(tests, report.run.judge, summary)
+
+
+def stopped_junit(cause: str) -> bytes:
+    why = f"Could not measure. {cause}"
+    return _suite([_test("the run", Outcome.ERROR, why, why)], {}, why)
+
+
+def _test(
+    name: str, outcome: Outcome, message: str, text: str, seconds: float = 0.0
+) -> Element:
+    test = Element(
+        "testcase", classname="evals-lie", name=visible(name), time=f"{seconds:.3f}"
+    )
+    if outcome is not Outcome.PASS:
+        kind = "failure" if outcome is Outcome.FAIL else "error"
+        # GitLab shows the text, and not the message.
+        SubElement(test, kind, message=visible(message)).text = visible(text)
+    return test
+
+
+def _suite(tests: list[Element], judge: dict[str, str], summary: str) -> bytes:
+    problems = Counter(problem.tag for test in tests for problem in test)
+    attributes = {
+        "name": "evals-lie",
+        "tests": str(len(tests)),
+        "failures": str(problems["failure"]),
+        "errors": str(problems["error"]),
+        "time": f"{sum(float(test.attrib['time']) for test in tests):.3f}",
+    }
+    root = Element("testsuites", attributes)
+    suite = SubElement(root, "testsuite", attributes)
+    properties = SubElement(suite, "properties")
+    for name, value in judge.items():
+        SubElement(properties, "property", name=name, value=visible(value))
+    suite.extend(tests)
+    SubElement(suite, "system-out").text = visible(summary)
+    return bytes(tostring(root, encoding="utf-8", xml_declaration=True))
 
 
 def markdown(report: CheckReport) -> bytes:
     lines = [
-        f"## evals-lie check: {VERDICTS[report.exit_code].lower()}\n",
+        f"## evals-lie check: {report.verdict.lower()}\n",
         f"{report.summary()}.\n",
         f"Pass rate, with its 95% interval: {report.tally.rate}.\n",
     ]
+    if report.comparison is not None:
+        lines.append(f"Change: {report.comparison.describe_change()}.\n")
     if judge := report.run.judge:
         lines.append(f"Source: {judge['source']} ({_as_text(judge['model'])}).\n")
+    lines += [f"> {_as_text(caution, 2000)}\n" for caution in report.cautions]
     if cases := report.not_passed():
         lines += ["| Outcome | Id | Question | Answer | Why |", "|---|---|---|---|---|"]
     for case in cases[:MARKDOWN_ROWS]:
-        cells = (case.outcome.upper(), case.id, case.question, case.answer, case.reason)
+        why = report.reason_for(case)
+        cells = (case.outcome.upper(), case.id, case.question, case.answer, why)
         lines.append(f"| {' | '.join(map(_as_text, cells))} |")
     if more := cases[MARKDOWN_ROWS:]:
         lines.append(f"\nAnd {len(more):,} more.")
     return ("\n".join(lines) + "\n").encode()
 
 
-def _as_text(text: str) -> str:
-    escaped = re.sub(r"[\\`*_\[\]|~$!#@:]", r"\\\g<0>", visible(shorten(text, 300)))
+def stopped_markdown(cause: str) -> bytes:
+    return (
+        f"## evals-lie check: could not measure\n\n{_as_text(cause, 2000)}\n".encode()
+    )
+
+
+def _as_text(text: str, limit: int = 300) -> str:
+    # A colon matters only where it starts a link or an emoji.
+    special = r"[\\`*_\[\]|~$!#@]|:(?! )"
+    escaped = re.sub(special, r"\\\g<0>", visible(shorten(text, limit)))
     return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

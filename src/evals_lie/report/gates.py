@@ -1,26 +1,25 @@
 """The terminal reports of the three gates: check, compare and blame."""
 
 from collections import Counter
-from collections.abc import Sequence
 
-from evals_lie.checking import CheckReport
-from evals_lie.comparing import Comparison
-from evals_lie.gates import ROWS_SHOWN, VERDICTS, Gate
+from evals_lie.commands.blame import BlameReport
+from evals_lie.commands.check import CheckReport
+from evals_lie.commands.compare import Comparison
+from evals_lie.commands.gates import ROWS_SHOWN, Gate, listed
 from evals_lie.outcome import FAILS, HOLDS, Outcome
-from evals_lie.rag.blaming import BlameReport
 from evals_lie.rag.stages import ADVICE, Blame
 from evals_lie.report import show
-from evals_lie.stats import ALPHA, sign_test
+from evals_lie.stats import ALPHA
 from evals_lie.text import count, shorten
 
 WITH_INTERVAL = "with its 95% interval"
 
 
 def show_check(report: CheckReport) -> None:
-    failures = [case for case in report.cases if case.outcome is Outcome.FAIL]
+    failures = [case for case in report.not_passed() if case.outcome is Outcome.FAIL]
     for case in failures[:ROWS_SHOWN]:
         show.fields(
-            (case.outcome, f"{case.id}: {shorten(case.reason, 400)}"),
+            (case.outcome, f"{case.id}: {shorten(report.reason_for(case), 400)}"),
             ("Question", shorten(case.question, 200)),
             ("Answer", shorten(case.answer, 400)),
         )
@@ -28,7 +27,7 @@ def show_check(report: CheckReport) -> None:
     show.more(len(failures) - ROWS_SHOWN)
     if errors := [case for case in report.cases if case.outcome is Outcome.ERROR]:
         show.errors(case.reason for case in errors)
-        show.say(f"In rows: {_listed([case.id for case in errors])}\n")
+        show.say(f"In rows: {listed([case.id for case in errors])}\n")
 
     lines = [
         ("Cases", str(report.tally)),
@@ -37,7 +36,7 @@ def show_check(report: CheckReport) -> None:
     if report.min_pass is not None:
         lines.append(("Needed", f"{report.min_pass * 100:g}%"))
     if flaky := [case.id for case in report.cases if case.flaky]:
-        lines.append(("Flaky", _listed(flaky)))
+        lines.append(("Flaky", listed(flaky)))
     show.fields(*lines)
     if report.comparison is not None:
         show.say()
@@ -58,7 +57,7 @@ def show_blame(report: BlameReport) -> None:
             (found.blame, f"{question.id}: {shorten(question.text, 200)}"),
             ("Answer", shorten(answer.text, 300)),
             ("Why", "" if report.retrieval_only else shorten(found.reason, 400)),
-            ("Sources", _listed([source.document for source in answer.sources or []])),
+            ("Sources", listed([source.document for source in answer.sources or []])),
             ("Next", report.causes.get(question.id) or ADVICE.get(found.blame, "")),
         ]
         show.fields(*[line for line in lines if line[1]])
@@ -77,7 +76,7 @@ def show_blame(report: BlameReport) -> None:
             ("Left out", f"{count(report.not_applicable, 'row')} with no evidence")
         )
     if report.skipped_documents:
-        lines.append(("Not indexed", _listed(list(report.skipped_documents))))
+        lines.append(("Not indexed", listed(list(report.skipped_documents))))
     show.fields(*lines, ("System", report.system))
     if report.retrieval_only and report.system == "openrag":
         show.note("This is OpenRAG's search. In a chat, its agent words its own query.")
@@ -91,29 +90,23 @@ def _show_changes(report: Comparison) -> None:
         "With an error": [case.id for case in report.errors],
         "Only in old": report.only_old,
         "Only in new": report.only_new,
-        "Question changed": [b.id for a, b in report.pairs if a.question != b.question],
     }
-    lines = [(name, _listed(ids)) for name, ids in groups.items() if ids]
-    show.fields(*lines, ("Change", report.summary()))
-    if sign_test(0, len(report.pairs)) >= ALPHA:
-        show.say("With so few paired rows, no change could be significant. Add cases.")
-    elif report.p_value >= ALPHA:
+    lines = [(name, listed(ids)) for name, ids in groups.items() if ids]
+    show.fields(
+        *lines, ("Change", report.summary()), ("Pass rate", report.describe_change())
+    )
+    if report.p_value >= ALPHA:
         show.say("That cannot be told from noise, which does not prove it harmless.")
     else:
         better = len(report.fixed) > len(report.broken)
         among = " among the rows without an error" if report.errors else ""
         show.say(f"That is a significant {'gain' if better else 'regression'}{among}.")
-    if report.judge_changed:
-        show.note("The judge or its rubric changed too, which may explain the change.")
 
 
 def _close(gate: Gate) -> None:
+    for caution in gate.cautions:
+        show.conclude(caution)
     code = gate.exit_code
     show.conclude(
-        f"{VERDICTS[code]}: exit {code}.", {HOLDS: True, FAILS: False}.get(code)
+        f"{gate.verdict}: exit {code}.", {HOLDS: True, FAILS: False}.get(code)
     )
-
-
-def _listed(names: Sequence[str]) -> str:
-    rest = len(names) - ROWS_SHOWN
-    return ", ".join(names[:ROWS_SHOWN]) + (f" and {rest:,} more" if rest > 0 else "")

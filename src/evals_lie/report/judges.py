@@ -1,10 +1,10 @@
 """The terminal reports on a judge: calibrate and audit."""
 
 from evals_lie import stats
-from evals_lie.gates import ROWS_SHOWN
-from evals_lie.judge.auditing import Audit
+from evals_lie.commands.audit import Audit
+from evals_lie.commands.calibrate import Calibration
+from evals_lie.commands.gates import ROWS_SHOWN
 from evals_lie.judge.biases import Bias, wrong_picks_by_length
-from evals_lie.judge.calibrating import Calibration
 from evals_lie.report import show
 from evals_lie.stats import percent
 from evals_lie.text import count, shorten
@@ -101,11 +101,10 @@ def show_audit(report: Audit) -> None:
 def _bias_line(bias: Bias) -> list[show.Cell]:
     if bias.effect is None or bias.interval is None:
         return [bias.name, show.mark(bias.status, None), "", "", ""]
-    low, high = (round(100 * end) for end in bias.interval)
     return [
         bias.name,
         show.mark(bias.status, False) if bias.status == "found" else bias.status,
-        f"{round(100 * bias.effect):+} ({low:+} to {high:+})",
+        stats.points(bias.effect, bias.interval),
         bias.pairs,
         shorten(bias.worst.id, 20) if bias.worst else "",
     ]

@@ -104,7 +104,10 @@ def _add_row(table: Table, record: Record, wanted: dict[str, str]) -> None:
         if isinstance(value, str) and len(value) > MAX_CELL_CHARACTERS:
             raise row.error(CELL_TOO_LONG)
         column = wanted.get(column_key(name))
-        if not column or value is None or (isinstance(value, str) and not value):
+        if value is None or (isinstance(value, str) and not value):
+            continue
+        if not column:
+            row.others[name] = value
             continue
         if row.cells.setdefault(column, value) is value or row.cells[column] == value:
             continue

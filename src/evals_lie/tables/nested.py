@@ -75,6 +75,9 @@ def records(text: str, required: Sequence[str]) -> Iterator[Record]:
 
 def _unwrap(text: str, top: Value, required: set[str]) -> Iterator[Record]:
     """A lone object is one row, a table by columns, or a wrapper round the rows."""
+    if {"format", "ids_are_row_numbers", "cases"} <= top.value.keys():
+        yield from _saved_cases(text, top)
+        return
     known = [v for name, v in top.value.items() if column_key(name) in required]
     if known and all(isinstance(column, list | dict) for column in top.value.values()):
         yield from _by_columns(top)
@@ -89,6 +92,20 @@ def _unwrap(text: str, top: Value, required: set[str]) -> Iterator[Record]:
         yield _record(top)
     else:
         yield from map(_record, values(text, lists[0].start + 1, "]"))
+
+
+def _saved_cases(text: str, top: Value) -> Iterator[Record]:
+    """A saved run's cases as rows again. Their outcome is the verdict."""
+    start = next(v.start for name, v in members(text, top.start) if name == "cases")
+    for found in values(text, start + 1, "]"):
+        cells = dict(_record(found).cells)
+        columns = found.value.get("columns", {})
+        cells["verdict"] = cells.pop("outcome", None)
+        for name in ("columns", "flaky", "id" * top.value["ids_are_row_numbers"]):
+            cells.pop(name, None)
+        taken = set(map(column_key, cells))
+        kept = {k: v for k, v in columns.items() if column_key(k) not in taken}
+        yield Record(found.start, (cells | kept).items())
 
 
 def _by_columns(top: Value) -> Iterator[Record]:

@@ -4,7 +4,7 @@ import ast
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from evals_lie.errors import EvalError
@@ -36,7 +36,8 @@ class Row:
     origin: Origin
     number: int
     start: int | None
-    cells: dict[str, object]
+    cells: dict[str, object]  # The columns that were asked for, under our names.
+    others: dict[str, object] = field(default_factory=dict)  # The rest, as spelt.
 
     @property
     def id(self) -> str:
@@ -47,6 +48,11 @@ class Row:
 
     def text(self, column: str) -> str:
         return _as_text(self.cells.get(column))
+
+    def passages(self, column: str) -> tuple[str, ...]:
+        value = self.cells.get(column)
+        items = value if isinstance(value, list | tuple) else [value]
+        return tuple(filter(None, map(_as_text, items)))
 
     def filled(self, column: str) -> str:
         if text := self.text(column):

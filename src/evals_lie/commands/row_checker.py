@@ -2,17 +2,18 @@
 
 import logging
 import re
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from evals_lie.attempts import as_error, attempt, wrong_type
+from evals_lie.commands.cases import Case
 from evals_lie.errors import EvalError
 from evals_lie.judge.rubric import grade_row
 from evals_lie.llm import LLM
 from evals_lie.outcome import Outcome, Result, all_of
 from evals_lie.probes import phrase_probes
-from evals_lie.runner import as_error, attempt, wrong_type
-from evals_lie.runs import Case
 from evals_lie.tables import Row
 from evals_lie.text import shorten, without_reasoning
 
@@ -57,16 +58,23 @@ class RowChecker:
         return replace(worst, reason=reason, flaky=True)
 
     def once(self, row: Row, repeat: int) -> Case:
-        question, answer = row.text("question"), ""
+        start, raw, answer = time.perf_counter(), "", ""
         try:
-            answer = self._answer(row)
+            raw = self._answer(row)
         except EvalError:
             raise
         except Exception as error:
             result = as_error(error, "the system")
         else:
+            answer = without_reasoning(raw)
             result = self._judge(row, answer, repeat)
-        return Case(row.id, result.outcome, question, answer, result.reason)
+        return Case.of(
+            row,
+            answer,
+            result,
+            raw_answer="" if raw.strip() == answer else raw,
+            seconds=time.perf_counter() - start,
+        )
 
     def _answer(self, row: Row) -> str:
         answer = (
@@ -74,7 +82,7 @@ class RowChecker:
         )
         if not isinstance(answer, str):
             raise wrong_type(answer, "the system", "text")
-        return without_reasoning(answer)
+        return answer
 
     def _judge(self, row: Row, answer: str, repeat: int) -> Result:
         if not answer:  # Or silence would pass every must_not_contain.
@@ -84,6 +92,8 @@ class RowChecker:
             results.append(
                 attempt(partial(one, answer), getattr(one, "__name__", "a check"))
             )
-        if self.rubric and not any(result.failed for result in results):
-            results.append(grade_row(self.llm, self.rubric, row, answer, repeat))
-        return all_of(results)
+        if not self.rubric or any(result.failed for result in results):
+            return all_of(results)
+        judged = grade_row(self.llm, self.rubric, row, answer, repeat)
+        together = all_of([*results, judged])
+        return replace(judged, outcome=together.outcome, reason=together.reason)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pprint import pformat
 from typing import Any
 
+from evals_lie.attempts import require_repeats
 from evals_lie.errors import EvalError
 from evals_lie.judge import Pick, pick, templates
 from evals_lie.judge.biases import Bias, JudgedPair, all_five, wrong_picks_by_length
 from evals_lie.judge.rubric import read_rubric
 from evals_lie.llm import LLM
 from evals_lie.prompts import fill
-from evals_lie.runner import require_repeats
 from evals_lie.stats import Rate
 from evals_lie.tables import Row, Rows, read_table
 from evals_lie.text import count

@@ -7,16 +7,17 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from evals_lie.comparing import Comparison, compare_runs
+from evals_lie.attempts import require_repeats
+from evals_lie.commands.cases import Case, repeated_rows
+from evals_lie.commands.compare import Comparison, compare_runs
+from evals_lie.commands.gates import Gate
+from evals_lie.commands.row_checker import PHRASES, Check, RowChecker, any_probes
+from evals_lie.commands.runs import Run, load_run, save_over
 from evals_lie.errors import EvalError
 from evals_lie.files import require_writable
-from evals_lie.gates import Gate
 from evals_lie.judge.rubric import read_rubric
 from evals_lie.llm import LLM
 from evals_lie.outcome import Outcome, Tally, joint_gate, require_share
-from evals_lie.row_checker import PHRASES, Check, RowChecker, any_probes
-from evals_lie.runner import require_repeats
-from evals_lie.runs import Case, Run, load_run
 from evals_lie.tables import Rows, read_table
 from evals_lie.text import shorten
 
@@ -44,10 +45,34 @@ class CheckReport(Gate):
             codes.append(self.comparison.exit_code)
         return joint_gate(*codes)
 
+    @property
+    def verdict(self) -> str:
+        compared = self.comparison
+        if compared is not None and compared.exit_code == self.exit_code:
+            return compared.verdict
+        return super().verdict
+
+    @cached_property
+    def cautions(self) -> list[str]:
+        compared = [] if self.comparison is None else self.comparison.cautions
+        return compared + repeated_rows(self.cases)
+
+    @cached_property
+    def broken_ids(self) -> set[str]:
+        """The rows that passed in the baseline, and fail now."""
+        return (
+            set() if self.comparison is None else {c.id for c in self.comparison.broken}
+        )
+
+    def reason_for(self, case: Case) -> str:
+        return "newly broken: " * (case.id in self.broken_ids) + case.reason
+
     def not_passed(self) -> list[Case]:
-        """Failures, then errors."""
-        order = (Outcome.FAIL, Outcome.ERROR)
-        return [case for kind in order for case in self.cases if case.outcome is kind]
+        """Newly broken rows, then the other failures, then errors."""
+        return sorted(
+            (case for case in self.cases if case.outcome is not Outcome.PASS),
+            key=lambda c: (c.id not in self.broken_ids, c.outcome is Outcome.ERROR),
+        )
 
     def summary(self) -> str:
         needed = "" if self.min_pass is None else f"; {self.min_pass * 100:g}% needed"
@@ -57,7 +82,7 @@ class CheckReport(Gate):
     def problems(self) -> list[str]:
         return [
             f"{case.outcome.upper()} {case.id}: {shorten(case.question, 80)!r} -> "
-            f"{shorten(case.answer, 160)!r}: {case.reason}"
+            f"{shorten(case.answer, 160)!r}: {self.reason_for(case)}"
             for case in self.not_passed()
         ]
 
@@ -73,8 +98,10 @@ class CheckReport(Gate):
             "flaky": sum(case.flaky for case in self.cases),
             **self.run.judge,
             "baseline": None if self.comparison is None else self.comparison.to_dict(),
+            "cautions": self.cautions,
             "cases": [
                 {"id": c.id, "outcome": c.outcome.value, "reason": c.reason}
+                | ({"newly_broken": True} if c.id in self.broken_ids else {})
                 for c in self.cases
             ],
         }
@@ -101,7 +128,7 @@ def check(
     if min_pass is not None or not baseline:
         min_pass = require_share(1.0 if min_pass is None else min_pass)
     required = ["question"] if system else ["question", "answer"]
-    table = read_table(rows, required, ["reference", "context", *PHRASES])
+    table = read_table(rows, required, ["reference", "context", "label", *PHRASES])
     if not (any_probes(table.rows) or checks or rubric is not None):
         raise EvalError(
             f"No check applies to any row of {table.origin.name}. Fill a must_contain "
@@ -125,17 +152,31 @@ def check(
         judge = llm.provenance() | {"rubric": rubric}
 
     checker = RowChecker(system, checks, rubric, llm, repeats)
-    if system or checks or rubric:
+    if system or checks:
+        cases = llm.workers.map(checker.repeated, table.rows)
+    elif rubric:
         cases = llm.map(checker.repeated, table.rows)
     else:  # Nothing to wait for, so threads would only slow it down.
         cases = [checker.once(row, 0) for row in table.rows]
 
     run = Run(cases, numbered, judge)
     report = CheckReport(run, min_pass, compare_runs(old, run) if old else None)
-    same_file = out and baseline and Path(out).resolve() == Path(baseline).resolve()
-    if same_file and not report:
-        # Otherwise a second try would compare the regression with itself, and pass.
-        log.warning("%s is kept as the baseline, as the gate does not hold", out)
-    elif out:
-        run.save(Path(out))
+    if out:
+        is_baseline = baseline and Path(out).resolve() == Path(baseline).resolve()
+        if is_baseline and (why := _unfit_as_baseline(report)):
+            log.warning("%s is kept as the baseline, as %s", out, why)
+        else:
+            save_over(run, Path(out))
     return report
+
+
+def _unfit_as_baseline(report: CheckReport) -> str:
+    """Each loss must stay in view, or a slow slide would be green at every step."""
+    if not report:
+        return "the gate does not hold"
+    if report.comparison is not None and report.comparison.loses_ground:
+        return (
+            "more passing rows were lost than fixed; to replace it all the same, run "
+            "check with --out and no --baseline"
+        )
+    return ""

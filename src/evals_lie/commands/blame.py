@@ -6,13 +6,14 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from evals_lie.commands.gates import Gate
 from evals_lie.errors import EvalError
-from evals_lie.gates import Gate
 from evals_lie.judge import templates
 from evals_lie.llm import LLM
 from evals_lie.outcome import Tally, require_share
 from evals_lie.rag.documents import read_library
-from evals_lie.rag.pipeline import Pipeline, open_store
+from evals_lie.rag.knobs import open_store
+from evals_lie.rag.pipeline import Pipeline
 from evals_lie.rag.questions import Question, read_questions
 from evals_lie.rag.stages import Blame, Finding, examine, first_rank, missing_evidence
 from evals_lie.rag.system import Answer, System

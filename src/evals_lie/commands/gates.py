@@ -1,6 +1,7 @@
 """A report that can gate a build, or a test."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 from evals_lie.outcome import FAILS, HOLDS, NOT_MEASURED
 
@@ -24,6 +25,15 @@ class Gate(ABC):
     def problems(self) -> list[str]:
         """A line for each row that did not pass."""
 
+    @property
+    def cautions(self) -> list[str]:
+        """What the exit code does not say. Every kind of report shows them all."""
+        return []
+
+    @property
+    def verdict(self) -> str:
+        return VERDICTS[self.exit_code]
+
     def assert_holds(self) -> None:
         """Raise AssertionError, with the failing rows, unless the gate holds."""
         __tracebackhide__ = True
@@ -38,4 +48,10 @@ class Gate(ABC):
         problems = self.problems()
         if more := problems[ROWS_SHOWN:]:
             problems[ROWS_SHOWN:] = [f"and {len(more):,} more"]
-        return "\n".join([f"{VERDICTS[self.exit_code]}: {self.summary()}", *problems])
+        heading = f"{self.verdict}: {self.summary()}"
+        return "\n".join([heading, *self.cautions, *problems])
+
+
+def listed(names: Sequence[str], most: int = ROWS_SHOWN) -> str:
+    rest = len(names) - most
+    return ", ".join(names[:most]) + (f" and {rest:,} more" if rest > 0 else "")

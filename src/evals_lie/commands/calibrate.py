@@ -7,29 +7,37 @@ from pprint import pformat
 from typing import Any
 
 from evals_lie import stats
+from evals_lie.commands.cases import Case, repeated_rows
 from evals_lie.errors import EvalError
 from evals_lie.judge.rubric import BACKGROUND, grade_row, read_rubric
 from evals_lie.llm import LLM
-from evals_lie.outcome import Outcome
-from evals_lie.stats import Interval, Rate
+from evals_lie.outcome import Outcome, Result
+from evals_lie.stats import Interval, Rate, percent
 from evals_lie.tables import Row, Rows, read_table
 from evals_lie.text import without_reasoning
 
 WIDEST_USEFUL_INTERVAL = 0.3
 
 
-@dataclass(frozen=True, slots=True)
-class Marked:
-    id: str
-    answer: str
-    label: bool | None
-    verdict: bool | None
-    reason: str = ""
+class Marked(Case):
+    """A case from only its label and its verdict."""
+
+    __slots__ = ()
+
+    def __init__(
+        self,
+        id: str,
+        answer: str,
+        label: bool | None,
+        verdict: bool | None,
+        reason: str = "",
+    ) -> None:
+        super().__init__(id, _result(verdict).outcome, "", answer, reason, label=label)
 
 
 @dataclass(frozen=True, repr=False)
 class Calibration:
-    rows: list[Marked]
+    rows: list[Case]
     source: dict[str, str]
 
     def __repr__(self) -> str:
@@ -68,11 +76,11 @@ class Calibration:
         return sum(row.label is None for row in self.rows)
 
     @property
-    def unjudged(self) -> list[Marked]:
+    def unjudged(self) -> list[Case]:
         return [row for row in self.rows if row.verdict is None]
 
     @property
-    def disagreements(self) -> list[Marked]:
+    def disagreements(self) -> list[Case]:
         return [row for row in self.rows if {row.label, row.verdict} == {True, False}]
 
     @property
@@ -101,6 +109,7 @@ class Calibration:
                 f"Too few labels to tell: {' and '.join(vague)} could lie anywhere in "
                 "a range of over 30 points. Add more with `evals-lie label`."
             )
+        notes += self._unjudged_cautions() + repeated_rows(self.rows)
         if self.corrected:
             notes.append(
                 "The corrected rate holds only if the labelled rows are a random "
@@ -111,6 +120,21 @@ class Calibration:
                 "Too few labels for a corrected rate: it needs some on rows that the "
                 "judge passed, and some on rows that it failed."
             )
+        return notes
+
+    def _unjudged_cautions(self) -> list[str]:
+        """The rows on which a judge gives up are seldom its easy ones."""
+        notes = []
+        for name, label, kind in (("tpr", True, "good"), ("tnr", False, "bad")):
+            rate, unjudged = self.rates[name], self._seen[label, None]
+            if unjudged:
+                total = rate.total + unjudged
+                low, high = rate.hits / total, (rate.hits + unjudged) / total
+                notes.append(
+                    f"{name.upper()} leaves out {unjudged:,} of the {total:,} {kind} "
+                    f"rows, which are unjudged. With them it could be anywhere from "
+                    f"{percent(low)} to {percent(high)}."
+                )
         return notes
 
     def to_dict(self) -> dict[str, Any]:
@@ -140,7 +164,7 @@ def calibrate(
 ) -> Calibration:
     """Set the `verdict` column, or a judge's verdicts by `rubric`, against `label`."""
     if rubric is None:
-        table = read_table(rows, ["label"], ["verdict", "answer"])
+        table = read_table(rows, ["label"], ["verdict", "answer", *BACKGROUND])
         table.require("verdict")
     else:
         table = read_table(rows, ["label", "answer"], BACKGROUND)
@@ -160,13 +184,15 @@ def calibrate(
     return report
 
 
-def _recorded(row: Row) -> Marked:
+def _result(verdict: bool | None) -> Result:
+    return Result(Outcome.ERROR) if verdict is None else Result.of(verdict)
+
+
+def _recorded(row: Row) -> Case:
     verdict = None if row.text("verdict").lower() == "error" else row.label("verdict")
-    return Marked(row.id, row.text("answer"), row.label("label"), verdict)
+    return Case.of(row, row.text("answer"), _result(verdict))
 
 
-def _judged(llm: LLM, rubric: str, row: Row) -> Marked:
+def _judged(llm: LLM, rubric: str, row: Row) -> Case:
     answer = without_reasoning(row.text("answer"))
-    result = grade_row(llm, rubric, row, answer)
-    verdict = None if result.outcome is Outcome.ERROR else result.passed
-    return Marked(row.id, answer, row.label("label"), verdict, result.reason)
+    return Case.of(row, answer, grade_row(llm, rubric, row, answer))

@@ -1,0 +1,1 @@
+"""The six commands, as functions: rows in, a report out."""

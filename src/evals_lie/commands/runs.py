@@ -1,0 +1,111 @@
+"""A run's cases, and the file that `--out` saves them in.
+
+Format 2 only adds optional keys to format 1, so one reader opens both.
+"""
+
+import json
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
+
+from evals_lie.commands.cases import Case
+from evals_lie.errors import EvalError
+from evals_lie.files import read_bytes, read_text, write_atomic
+from evals_lie.outcome import Outcome
+from evals_lie.text import count
+
+FORMAT = 2
+_as_json = json.JSONEncoder(ensure_ascii=False, default=str, skipkeys=True).encode
+log = logging.getLogger("evals_lie")
+
+
+@with_config(ConfigDict(coerce_numbers_to_str=True))
+@dataclass(frozen=True)
+class Run:
+    cases: list[Case]
+    ids_are_row_numbers: bool
+    judge: dict[str, str]  # Its source, model and rubric. Empty if none was asked.
+
+    @property
+    def has_verdicts(self) -> bool:
+        """Not if the judge never answered, whatever the probes made of other rows."""
+        asked = [case for case in self.cases if case.judge_prompt] or self.cases
+        return any(case.outcome is not Outcome.ERROR for case in asked)
+
+    def save(self, path: Path) -> None:
+        write_atomic(path, (line.encode(errors="replace") for line in self._lines()))
+
+    def _lines(self) -> Iterator[str]:
+        """A case a line: small, quick to write, and easy to diff."""
+        head = {
+            "format": FORMAT,
+            "ids_are_row_numbers": self.ids_are_row_numbers,
+            "judge": self.judge,
+        }
+        yield f'{_as_json(head)[:-1]}, "cases": ['
+        for position, case in enumerate(self.cases):
+            yield f"{',' if position else ''}\n{_as_json(case.to_dict())}"
+        yield "\n]}\n"
+
+
+def load_run(path: Path) -> Run:
+    try:
+        saved = json.loads(read_text(path))
+        if saved["format"] > FORMAT:
+            raise EvalError(f"{path} has a newer format. Upgrade evals-lie.")
+        run = TypeAdapter(Run).validate_python(saved)
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        raise EvalError(
+            f"{path} is not a saved run ({_fault(error)}). "
+            "Make one with: evals-lie check FILE --out RUN"
+        ) from None
+    for name, times in Counter(case.id for case in run.cases).most_common(1):
+        if times > 1:
+            raise EvalError(f'{path}: the id "{name}" is repeated. Save the run again.')
+    return run
+
+
+def _fault(error: Exception) -> str:
+    if not isinstance(error, ValidationError):
+        return f"{type(error).__name__}: {error}"
+    first = error.errors()[0]
+    return f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+
+
+def save_over(run: Run, path: Path) -> None:
+    """Save `run`, losing neither a good run nor a label that `path` holds."""
+    if not run.has_verdicts and (old := _run_at(path)) and old.has_verdicts:
+        log.warning("%s is kept as it was, as this run got no verdict", path)
+        return
+    if path.is_file() and b'"label"' in read_bytes(path) and (old := _run_at(path)):
+        run = _with_labels_of(old, run, path)
+    run.save(path)
+
+
+def _run_at(path: Path) -> Run | None:
+    try:
+        return load_run(path) if path.is_file() else None
+    except EvalError:
+        return None
+
+
+def _with_labels_of(old: Run, new: Run, path: Path) -> Run:
+    def what_was_read(case: Case) -> tuple[str, ...]:
+        return case.id, case.question, case.answer
+
+    labels = {what_was_read(c): c.label for c in old.cases if c.label is not None}
+    cases = []
+    for case in new.cases:
+        label = labels.pop(what_was_read(case), None)
+        cases.append(replace(case, label=label) if case.label is None else case)
+    if labels:
+        copies = (path.with_stem(f"{path.stem}-labelled-{n}") for n in range(1, 10**6))
+        copy = next(copy for copy in copies if not copy.exists())
+        write_atomic(copy, read_bytes(path))
+        stale = count(len(labels), "label")
+        log.warning("%s no longer fit their answers, and are kept in %s", stale, copy)
+    return replace(new, cases=cases)
