@@ -81,9 +81,17 @@ def save_over(run: Run, path: Path) -> None:
     if not run.has_verdicts and (old := _run_at(path)) and old.has_verdicts:
         log.warning("%s is kept as it was, as this run got no verdict", path)
         return
-    if path.is_file() and b'"label"' in read_bytes(path) and (old := _run_at(path)):
+    if _may_hold_labels(path) and (old := _run_at(path)):
         run = _with_labels_of(old, run, path)
     run.save(path)
+
+
+def _may_hold_labels(path: Path) -> bool:
+    """A glance, which spares most runs the time and memory of loading another."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return any(b'"label"' in line for line in file)
 
 
 def _run_at(path: Path) -> Run | None:

@@ -27,7 +27,8 @@ def exit_with(main: Callable[[], int]) -> NoReturn:
     logging.getLogger("evals_lie").handlers = [_Notices()]
     logging.getLogger("evals_lie").setLevel(logging.INFO)
     logging.getLogger("evals_lie").propagate = False
-    gc.set_threshold(50_000)  # The default sweeps again and again during big imports.
+    # The default sweeps again and again: a sixth of a step's start, or of a big run.
+    gc.set_threshold(50_000)
     code = NOT_MEASURED
     try:
         try:
