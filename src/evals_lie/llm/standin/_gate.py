@@ -1,0 +1,89 @@
+"""Decline every request but those made of known instructions and known phrases."""
+
+import re
+
+from evals_lie.errors import Declined
+from evals_lie.llm.messages import Request
+from evals_lie.llm.standin import _checks, _lookup
+from evals_lie.llm.standin._instructions import PROMPTS, Prompt
+from evals_lie.llm.standin._lookup import Phrase, split
+from evals_lie.llm.standin.reading import tagged
+from evals_lie.text import normalise
+
+
+def require_readable(request: Request) -> None:
+    """Raise Declined, unless the stand-in's reply to this request means something."""
+    text, name = request.prompt, _closest_prompt(request)
+    policy = _require_instructions(text, PROMPTS[name])
+    match name:
+        case "naive" if not policy:
+            pass  # With no key it acts out its biases, whatever the replies say.
+        case "naive":
+            _checks.pick(text, policy)
+        case "rubric":
+            _checks.pick(text, _lookup.policy(tagged(text, "policy")))
+        case "key":
+            _checks.pick(text, _lookup.statements(tagged(text, "reference")))
+        case "policy":
+            _checks.against_policy(text)
+        case "reference":
+            _checks.against_reference(text)
+        case "supported":
+            _checks.supported(text)
+        case "tone":
+            _checks.tone(text)
+        case "bot":
+            _checks.support_bot(text, policy)
+        case "rag":
+            _checks.rag_bot(text)
+        case _:
+            _lookup.statements(tagged(text, "answer"))
+
+
+def _closest_prompt(request: Request) -> str:
+    schema = request.schema["title"] if request.schema else None
+    names = [name for name, prompt in PROMPTS.items() if prompt.schema == schema]
+    if not names:
+        raise Declined(f"cannot answer in the form {schema}")
+    text = _plain(request.prompt)
+
+    def likeness(name: str) -> tuple[int, int]:
+        prompt = PROMPTS[name]
+        needed, optional = _sentences(prompt.needed), _sentences(prompt.optional)
+        return sum(s in text for s in needed), sum(s in text for s in optional)
+
+    return max(names, key=likeness)
+
+
+def _require_instructions(text: str, prompt: Prompt) -> list[Phrase]:
+    """Check all that is outside the tags. Returns any policy that stands there."""
+    nothing_retrieved = tagged(text, "context") == "(none)"
+    for tag in prompt.tags:
+        block = re.search(rf"<{tag}>(.*?)</{tag}>", text, re.S)
+        if not block:
+            raise Declined(f"finds no <{tag}> and </{tag}> tags in the prompt")
+        # An empty question retrieves nothing; a deleted {question} still does.
+        may_be_empty = tag == "question" and nothing_retrieved
+        if not (block[1].strip() or may_be_empty):
+            raise Declined(f"finds nothing between <{tag}> and </{tag}>")
+        text = text.replace(block[0], "\n\n", 1)
+    if prompt.takes_policy:
+        text = re.sub(r"</?policy>", "\n\n", text)
+
+    known = _sentences(prompt.needed) + _sentences(prompt.optional)
+    others = [piece for piece in split(text) if _plain(piece) not in known]
+    if others and not prompt.takes_policy:
+        raise _lookup.unreadable(others[0])
+    policy = _lookup.policy("\n\n".join(others))
+    for sentence in split(prompt.needed):
+        if _plain(sentence) not in _plain(text):
+            raise Declined(f'cannot do without this instruction: "{sentence}"')
+    return policy
+
+
+def _sentences(text: str) -> list[str]:
+    return [_plain(sentence) for sentence in split(text)]
+
+
+def _plain(text: str) -> str:
+    return normalise(text).removesuffix(".")
