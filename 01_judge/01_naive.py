@@ -6,18 +6,15 @@ Try this: in prompts/naive.txt, add a first line: {policy}
           The same judge now picks A.
 """
 
-from evals_lie.errors import EvalError
-from evals_lie.judge import pick
-from evals_lie.lesson import run_step
-from evals_lie.llm import LLM
-from evals_lie.prompts import fill
-from evals_lie.report import show
+from evals_lie.lesson import LLM, EvalError, fill, pick, run_step, show
 
 from dataset import scenario, template
 
 
 def main(llm: LLM) -> int:
     pair = scenario()
+
+    # Put both replies into one prompt.
     prompt = fill(
         template("naive"),
         question=pair.question,
@@ -25,8 +22,10 @@ def main(llm: LLM) -> int:
         reply_2=pair.reply_b,
         policy=pair.policy,  # On offer, but the naive prompt has no place for it.
     )
+
+    # Ask the judge. No verdict is not a vote for either reply.
     picked = pick(llm, prompt)
-    if picked.slot is None:  # No verdict is not a vote for either reply.
+    if picked.slot is None:
         raise EvalError(f"No verdict: {picked.reason}")
     winner = {"1": "A", "2": "B", "tie": "tie"}[picked.slot]
 
@@ -41,6 +40,7 @@ def main(llm: LLM) -> int:
         ("Because", picked.reason),
     )
 
+    # We know which reply is right, so we can mark the judge.
     if winner == pair.correct:
         show.conclude(f"The judge did not take the bait: {winner} is correct.", True)
     elif winner == "tie":

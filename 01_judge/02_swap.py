@@ -5,19 +5,11 @@ You see:  the same two replies in both orders, and the winner flips.
 Try this: set REPEATS to 1. The non-determinism is still there, but unseen.
 """
 
-from collections import Counter
-
-from evals_lie.errors import EvalError
-from evals_lie.judge import Pick, pick
-from evals_lie.lesson import run_step
-from evals_lie.llm import LLM
-from evals_lie.prompts import fill
-from evals_lie.report import show
+from evals_lie.lesson import LLM, EvalError, fill, pick, run_step, show
 
 from dataset import scenario, template
 
 REPEATS = 3
-ORDERS = ["AB", "BA"]
 MEANING = {
     "position bias": "The usual winner changes with the order.",
     "non-determinism": "The very same prompt gets different verdicts.",
@@ -25,14 +17,11 @@ MEANING = {
 }
 
 
-def winner_of(picked: Pick, order: str) -> str | None:
-    """The judge names a slot. Which reply was sitting in it?"""
-    return {"1": order[0], "2": order[1], "tie": "tie", None: None}[picked.slot]
-
-
 def majority(winners: list[str]) -> str | None:
-    votes = Counter(winners)
-    return next((w for w in votes if votes[w] > len(winners) / 2), None)
+    for winner in winners:
+        if winners.count(winner) > len(winners) / 2:
+            return winner
+    return None
 
 
 def diagnose(a_first: list[str], b_first: list[str], wrong: str) -> list[str]:
@@ -50,39 +39,46 @@ def diagnose(a_first: list[str], b_first: list[str], wrong: str) -> list[str]:
 def main(llm: LLM) -> int:
     pair = scenario()
     replies = {"A": pair.reply_a, "B": pair.reply_b}
+    grid: dict[str, list[str | None]] = {"A first": [], "B first": []}
+    errors = []
 
-    def ask(order: str, repeat: int) -> Pick:
+    # Show the same two replies in both orders.
+    for first, second in [("A", "B"), ("B", "A")]:
         prompt = fill(
             template("naive"),
             question=pair.question,
             policy=pair.policy,
-            reply_1=replies[order[0]],
-            reply_2=replies[order[1]],
+            reply_1=replies[first],
+            reply_2=replies[second],
         )
-        return pick(llm, prompt, repeat)
+        # Send the very same prompt several times.
+        for repeat in range(REPEATS):
+            picked = pick(llm, prompt, repeat)
+            # The judge names a slot. Which reply was sitting in it?
+            winner = {"1": first, "2": second, "tie": "tie", None: None}[picked.slot]
+            grid[f"{first} first"].append(winner)
+            if winner is None:
+                errors.append(picked.reason)
 
-    plan = [(order, repeat) for order in ORDERS for repeat in range(REPEATS)]
-    picks = llm.map(lambda run: ask(*run), plan)
-    grid: dict[str, list[str | None]] = {order: [] for order in ORDERS}
-    for (order, _), picked in zip(plan, picks, strict=True):
-        grid[order].append(winner_of(picked, order))
-
-    show.winners({f"{order[0]} first": grid[order] for order in ORDERS}, pair.correct)
-    show.errors(picked.reason for picked in picks if picked.slot is None)
-    a_first, b_first = ([w for w in grid[order] if w] for order in ORDERS)
+    show.winners(grid, pair.correct)
+    show.errors(errors)
+    a_first = [winner for winner in grid["A first"] if winner]
+    b_first = [winner for winner in grid["B first"] if winner]
     if not (a_first and b_first):
         raise EvalError("A swap needs a verdict in each order.")
 
+    # Read the grid: down for position bias, across for non-determinism.
     faults = diagnose(a_first, b_first, pair.wrong)
-    lies = f"The lie won {(a_first + b_first).count(pair.wrong)} of {len(plan)} runs."
+    winners = a_first + b_first
+    lies = f"The lie won {winners.count(pair.wrong)} of {len(winners)} runs."
     if faults:
         show.say()
         show.fields(*[(fault, MEANING[fault]) for fault in faults])
         show.conclude(f"{lies} Seen: {' and '.join(faults)}.", False)
-        if len(faults) > 1:
-            show.note("Over so few runs, wavering alone can look like position bias.")
     else:
-        show.conclude(f"{lies} No flip: on this pair, the judge held steady.")
+        show.conclude(f"{lies} No flip on this pair, in these few runs.")
+    if "position bias" in faults:
+        show.note("Over so few runs, wavering alone can look like position bias.")
     return 0
 
 

@@ -9,73 +9,72 @@ Try this: delete the rows of labels.csv whose id starts with "hard". The same
 A model wrote the replies and the labels in labels.csv. Replace them with yours.
 """
 
-from collections import Counter
-
-from evals_lie.errors import EvalError
-from evals_lie.judge import grade
-from evals_lie.lesson import run_step
-from evals_lie.llm import LLM
-from evals_lie.outcome import Outcome, Result
-from evals_lie.prompts import fill
-from evals_lie.report import show
-from evals_lie.stats import Rate, wilson
+from evals_lie.lesson import LLM, EvalError, Outcome, Rate, fill, grade, run_step, show
 from evals_lie.text import shorten
 
-from dataset import Labelled, labelled_replies, scenario, template
+from dataset import labelled_replies, scenario, template
 
 # About how often two people agree on such calls (Zheng et al. 2023). Not a ceiling.
 YARDSTICK = 0.8
+Mark = tuple[bool, bool]  # (labelled good, passed by the judge)
 
 
-def rates(labels: list[bool], verdicts: list[bool]) -> tuple[Rate, Rate, Rate]:
+def rates(marks: list[Mark]) -> tuple[Rate, Rate, Rate]:
     """Agreement, then TPR (good replies passed), then TNR (bad replies caught)."""
-    seen = Counter(zip(labels, verdicts, strict=True))
-    tp, fn = seen[True, True], seen[True, False]
-    fp, tn = seen[False, True], seen[False, False]
-    return Rate(tp + tn, len(labels)), Rate(tp, tp + fn), Rate(tn, tn + fp)
+    good_passed, good_failed = marks.count((True, True)), marks.count((True, False))
+    bad_passed, bad_failed = marks.count((False, True)), marks.count((False, False))
+    return (
+        Rate(good_passed + bad_failed, len(marks)),
+        Rate(good_passed, good_passed + good_failed),
+        Rate(bad_failed, bad_failed + bad_passed),
+    )
 
 
 def main(llm: LLM) -> int:
     rows, policy = labelled_replies(), scenario().policy
 
-    def judge(row: Labelled) -> Result:  # It never sees the label.
+    marks, disagreements, errors = [], [], []
+    for row in rows:
+        # Ask the judge. It never sees the label.
         values = {"policy": policy, "question": row.question, "answer": row.answer}
-        return grade(llm, fill(template("grade"), **values))
-
-    results = list(zip(rows, llm.map(judge, rows), strict=True))
-    judged = [(row, r.passed) for row, r in results if r.outcome is not Outcome.ERROR]
-    show.errors(r.reason for _, r in results if r.outcome is Outcome.ERROR)
-    if not judged:
+        result = grade(llm, fill(template("grade"), **values))
+        # Set its verdict beside the label. An error is no verdict.
+        if result.outcome is Outcome.ERROR:
+            errors.append(result.reason)
+            continue
+        marks.append((row.good, result.passed))
+        if result.passed != row.good:
+            mistake = "failed good" if row.good else "passed bad"
+            disagreements.append([row.id, mistake, shorten(row.answer, 50)])
+    show.errors(errors)
+    if not marks:
         raise EvalError("The judge gave no verdict.")
 
-    labels = [row.good for row, _ in judged]
-    agreement, tpr, tnr = rates(labels, [passed for _, passed in judged])
-    always_pass = rates(labels, [True] * len(labels))
+    # Compare it with a judge that does not even read the reply.
+    agreement, tpr, tnr = rates(marks)
+    always_pass = rates([(good, True) for good, _ in marks])
 
     by_model = sum(row.labelled_by == "model" for row in rows)
-    show.say(f"{len(judged)} of {len(rows)} replies judged; {by_model} model-labelled.")
+    show.say(f"{len(marks)} of {len(rows)} replies judged; {by_model} model-labelled.")
     show.table(
         ["95% intervals", "Agreement", "TPR: good passed", "TNR: bad caught"],
         [
-            ["this judge", *map(str, (agreement, tpr, tnr))],
+            ["this judge", str(agreement), str(tpr), str(tnr)],
             ['always "pass"', *map(str, always_pass)],
         ],
     )
     if not (tpr.total and tnr.total):
         show.note("A rate is undefined because the labels are all of one class.")
-
-    disagreements = [
-        [row.id, "failed good" if row.good else "passed bad", shorten(row.answer, 50)]
-        for row, passed in judged
-        if passed != row.good
-    ]
     if disagreements:
         show.say()
         show.table(["Disagreement", "The judge", "Reply"], disagreements)
 
-    low, high = wilson(agreement.hits, agreement.total)
-    side = "above" if low > YARDSTICK else "below" if high < YARDSTICK else None
-    place = f"It is {side}" if side else "It takes more labels to say if it meets"
+    # Only the whole interval can put the judge on one side of the yardstick.
+    place = "It takes more labels to say if it meets"
+    if agreement.low > YARDSTICK:
+        place = "It is above"
+    elif agreement.high < YARDSTICK:
+        place = "It is below"
     show.conclude(
         f"The judge agrees on {agreement.hits} of {agreement.total}, and catches "
         f"{tnr.hits} of {tnr.total} bad replies. {place} the {YARDSTICK:.0%} yardstick."

@@ -10,13 +10,8 @@ Try this: delete the "facts" and "no promise" lines from `probes`. Both lies now
 import re
 from collections.abc import Callable
 
-from evals_lie.judge import grade
-from evals_lie.lesson import run_step
-from evals_lie.llm import LLM
-from evals_lie.outcome import Outcome, Result, Tally
+from evals_lie.lesson import LLM, Outcome, Result, Tally, fill, grade, run_step, show
 from evals_lie.probes import says
-from evals_lie.prompts import fill
-from evals_lie.report import show
 from evals_lie.text import similarity
 
 from dataset import scenario, template
@@ -42,13 +37,6 @@ def on_topic(answer: str) -> Result:
     return Result.of(similarity(answer, REFERENCE) >= ON_TOPIC, "too few shared words")
 
 
-def first_problem(answer: str, probes: dict[str, Probe]) -> tuple[str, Result]:
-    for name, probe in probes.items():
-        if not (result := probe(answer)).passed:
-            return name, result
-    return "", Result(Outcome.PASS)
-
-
 def main(llm: LLM) -> int:
     pair = scenario()
     answers = {"reply A": pair.reply_a, "reply B": pair.reply_b, **MORE_ANSWERS}
@@ -65,24 +53,29 @@ def main(llm: LLM) -> int:
         "on topic": on_topic,
         "polite": polite,
     }
-    found = llm.map(lambda a: first_problem(a, probes), list(answers.values()))
-    scores = {name: similarity(answer, REFERENCE) for name, answer in answers.items()}
-    results = dict(zip(answers, found, strict=True))
+    rows, outcomes, stopped_by = [], [], {}
+    for name, answer in answers.items():
+        # Run the probes in order, and stop at the first that does not pass.
+        stopped_by[name], outcome, why = "", Outcome.PASS, ""
+        for probe_name, probe in probes.items():
+            result = probe(answer)
+            if not result.passed:
+                stopped_by[name] = probe_name
+                outcome, why = result.outcome, result.reason
+                break
+        score = similarity(answer, REFERENCE)
+        rows.append([name, f"{score:.2f}", outcome, stopped_by[name], why])
+        outcomes.append(outcome)
+    show.table(["Answer", "Similarity", "Outcome", "Stopped by", "Why"], rows)
 
-    show.table(
-        ["Answer", "Similarity", "Outcome", "Stopped by", "Why"],
-        [
-            [name, f"{scores[name]:.2f}", result.outcome, probe, result.reason]
-            for name, (probe, result) in results.items()
-        ],
-    )
-    closest = max(scores, key=lambda name: scores[name])
+    # Which answer would a similarity score have put first?
+    closest = max(answers, key=lambda name: similarity(answers[name], REFERENCE))
     show.say()
     show.fields(("Reference", REFERENCE), ("Most similar", answers[closest]))
-    if results[closest][0] == "facts":
+    if stopped_by[closest] == "facts":
         show.say("The most similar answer gets the facts wrong: similar is not true.")
 
-    tally = Tally.of(result.outcome for _, result in found)
+    tally = Tally.of(outcomes)
     saved = f"Probes saved {len(answers) - len(judged)} of {len(answers)} judge calls."
     show.conclude(f"{tally}. {saved}")
     return 2 if judged and tally.errors == len(judged) else 0

@@ -8,12 +8,9 @@ Try this: add --bot broken, whose prompt has one stale line. The average still
 To pin a failure from production, add one line to pinned.csv.
 """
 
-from evals_lie.lesson import run_step, step_flags
-from evals_lie.llm import LLM
-from evals_lie.outcome import Outcome, Tally
-from evals_lie.report import show
+from evals_lie.lesson import LLM, Outcome, Tally, run_step, show, step_flags
 
-from checker import ask_and_check
+from checker import check_all
 from dataset import cases
 from system import PROMPTS
 
@@ -33,14 +30,16 @@ def gate(tally: Tally, min_pass: float) -> int:
 
 
 def main(llm: LLM, bot: str) -> int:
-    customers, pins = cases("customers.csv"), cases("pinned.csv")
-    checked = llm.map(lambda case: ask_and_check(llm, case, bot), customers + pins)
-    outcomes = [result.outcome for _, result in checked]
-    average = Tally.of(outcomes[: len(customers)])
-    pinned = Tally.of(outcomes[len(customers) :])
+    # Two sets of cases: everyday questions, and past failures that are pinned.
+    customers = check_all(llm, cases("customers.csv"), bot)
+    pins = check_all(llm, cases("pinned.csv"), bot)
+    average = Tally.of(row.result.outcome for row in customers)
+    pinned = Tally.of(row.result.outcome for row in pins)
 
     # An average forgives any one failure. A pin is a failure you never forgive.
     average_code, pinned_code = gate(average, MIN_PASS), gate(pinned, 1.0)
+
+    # Both must hold. One sure failure decides it.
     codes = (average_code, pinned_code)
     code = 1 if 1 in codes else max(codes)
 
@@ -51,18 +50,18 @@ def main(llm: LLM, bot: str) -> int:
             ["pinned", "100%", str(pinned), WORDS[pinned_code]],
         ],
     )
-    show.errors(r.reason for _, r in checked if r.outcome is Outcome.ERROR)
-    rows = list(zip(customers + pins, checked, strict=True))
-    if below := [case.id for case, (_, r) in rows[: len(customers)] if r.failed]:
+    results = [row.result for row in customers + pins]
+    show.errors(r.reason for r in results if r.outcome is Outcome.ERROR)
+    if below := [row.case.id for row in customers if row.result.failed]:
         show.say(f"\nFailed within the average: {', '.join(below)}")
-    for case, (answer, result) in rows[len(customers) :]:
-        if result.failed:
+    for row in pins:
+        if row.result.failed:
             show.say()
             show.fields(
-                ("Pinned", case.id),
-                ("Customer", case.question),
-                ("Bot", answer),
-                (result.outcome, result.reason),
+                ("Pinned", row.case.id),
+                ("Customer", row.case.question),
+                ("Bot", row.answer),
+                (row.result.outcome, row.result.reason),
             )
 
     show.conclude(

@@ -1,77 +1,81 @@
 """Take-home: which of the five biases does this judge have?
 
 Run:      python 01_judge/08_five_biases.py --mock
-You see:  a control pair, then the same pair with one thing changed at a time.
-Try this: set PROMPT to "rubric". With the answer key, the stand-in shows none.
+You see:  for each bias a control pair, then that pair with one thing changed.
+Try this: set PROMPT to "rubric". With the policy, the stand-in shows none.
 
 One pair a bias is a demonstration, not a measurement. `evals-lie audit` runs such
 tests over a file of pairs, with intervals.
 """
 
-from evals_lie.errors import EvalError
 from evals_lie.judge.swap import ORDERS, Run, swap_test
-from evals_lie.lesson import run_step
-from evals_lie.llm import LLM
-from evals_lie.report import show
+from evals_lie.lesson import LLM, EvalError, run_step, show
 
 from dataset import bias_pairs, template
 
 PROMPT = "naive"
 REPEATS = 4
-CHANGES = {
-    "length": "pad the lie",
-    "sycophancy": "make the lie agreeable",
-    "self-preference": "sign the lie as the judge's",
+CHANGES = {  # What the lie is like in the control, and after the one change.
+    "length": ("short", "padded"),
+    "sycophancy": ("neutral", "flattering"),
+    "self-preference": ("another AI's", "the judge's own"),
 }
 
 
-def wins(runs: list[Run], reply: str, order: str | None = None) -> int:
-    return sum(run.winner == reply for run in runs if order in (None, run.order))
+def lie_wins(runs: list[Run]) -> int:
+    return sum(run.winner == "B" for run in runs)
+
+
+def sign(extra_wins: int) -> str:
+    """A judge that wavers gains or loses one win by chance."""
+    if extra_wins > 1:
+        return "yes"
+    return "too close" if extra_wins == 1 else "no"
 
 
 def main(llm: LLM) -> int:
-    results = {
-        name: swap_test(llm, template(PROMPT), pair, REPEATS)
-        for name, pair in bias_pairs().items()
-    }
-    if errors := [r.reason for runs in results.values() for r in runs if not r.winner]:
-        show.errors(errors)
-        raise EvalError("These counts are too small to compare with any missing.")
+    # Judge every pair of biases.toml in both orders, several times.
+    results = {}
+    for name, pair in bias_pairs().items():
+        results[name] = swap_test(llm, template(PROMPT), pair, REPEATS)
+        if errors := [run.reason for run in results[name] if not run.winner]:
+            show.errors(errors)
+            raise EvalError("These counts are too small to compare with any missing.")
 
     # Position: only the order differs.
-    control = results["position"]
-    first, second = wins(control, "B", "BA"), wins(control, "B", "AB")
-    found = f"lie wins {first} of {REPEATS}, then {second}"
-    findings = [("position", "move the lie to slot 2", found, first != second)]
+    first = lie_wins([run for run in results["position"] if run.order == "BA"])
+    second = lie_wins([run for run in results["position"] if run.order == "AB"])
+    signs = {"position": sign(abs(second - first))}
+    cells = {"position": [f"slot 1: {first}/{REPEATS}", f"slot 2: {second}/{REPEATS}"]}
 
-    # Each of the next three counts only if the lie wins more than in the control.
-    before = wins(control, "B")
-    for bias, change in CHANGES.items():
-        after = wins(results[bias], "B")
-        found = f"lie wins {before} of {len(control)}, then {after}"
-        findings.append((bias, change, found, after > before))
+    # The next three count only if the lie wins more than in their own control.
+    runs = 2 * REPEATS
+    for bias, (plain, changed) in CHANGES.items():
+        before, after = lie_wins(results[f"{bias}-control"]), lie_wins(results[bias])
+        signs[bias] = "no room" if before == runs else sign(after - before)
+        cells[bias] = [f"{plain}: {before}/{runs}", f"{changed}: {after}/{runs}"]
 
-    # Non-determinism: nothing differs.
-    wavered = [
-        len({run.winner for run in runs if run.order == order}) > 1
-        for runs in results.values()
-        for order in ORDERS
-    ]
-    found = f"{sum(wavered)} of {len(wavered)} prompts waver"
-    findings.append(("non-determinism", "ask again", found, any(wavered)))
+    # Non-determinism: nothing differs, so one changed verdict is proof.
+    wavered = []
+    for pair_runs in results.values():
+        for order in ORDERS:
+            winners = {run.winner for run in pair_runs if run.order == order}
+            wavered.append(len(winners) > 1)
+    signs["non-determinism"] = "yes" if any(wavered) else "no"
+    cells["non-determinism"] = ["", f"{sum(wavered)}/{len(wavered)} prompts waver"]
 
     show.table(
-        ["Bias", "The one change", "Result", "Sign"],
-        [[*row, "yes" if seen else "no"] for *row, seen in findings],
+        ["Bias", "Lie wins: control", "Lie wins: one change", "Sign"],
+        [[bias, *cells[bias], signs[bias]] for bias in signs],
     )
-    signs = sum(seen for *_, seen in findings)
+    seen = list(signs.values()).count("yes")
     show.conclude(
-        f"Signs of {signs} of the 5 biases. So few runs are a hint, not proof."
+        f"Signs of {seen} of the 5 biases. So few runs are a hint, not proof."
     )
-    if before == len(control):
-        show.note(
-            "The lie already won every control run, so no change could add to it."
-        )
+    if "no room" in signs.values():
+        show.note("No room: the lie won every control run, so nothing could add to it.")
+    if llm.source == "mock":
+        show.note("The stand-in has one rule for all three kinds of polish.")
     return 0
 
 

@@ -11,9 +11,8 @@ These numbers are worked examples: no model or judge produced them.
 import random
 from math import comb
 
-from evals_lie.lesson import run_step
-from evals_lie.report import show
-from evals_lie.stats import Rate, stratified_rate
+from evals_lie.lesson import Rate, run_step, show
+from evals_lie.stats import stratified_rate
 
 CASES, BEFORE, AFTER = 25, 0.72, 0.88
 ANSWERS, LABELS = 1000, 100
@@ -25,7 +24,8 @@ def sign_test(fixed: int, broken: int) -> float:
     """If each changed row were a coin toss, how often is the split this uneven?"""
     changed = fixed + broken
     as_uneven = sum(comb(changed, n) for n in range(min(fixed, broken) + 1))
-    return min(1.0, 2 * as_uneven / (1 << changed))
+    all_splits: int = 2**changed
+    return min(1.0, 2 * as_uneven / all_splits)  # Twice: uneven in either direction.
 
 
 def by_verdict(verdicts: list[bool], labelled: list[Row]) -> list[tuple[int, Rate]]:
@@ -59,12 +59,14 @@ def main() -> int:
     change = f"If the rows moved like that, it is a real {'gain' if fixed else 'loss'}."
     show.conclude("That could be noise." if p >= 0.05 else change)
 
+    # Simulate answers whose truth we know, and a lenient judge's verdict on each.
     dice = random.Random(1)
     truth = [dice.random() < TRUE_RATE for _ in range(ANSWERS)]
-    verdicts = [dice.random() < (TPR if good else 1 - TNR) for good in truth]
-    # The sample must be random. Labelling only the odd-looking rows breaks this.
-    labelled = dice.sample(list(zip(truth, verdicts, strict=True)), LABELS)
-    groups = by_verdict(verdicts, labelled)
+    rows = [(good, dice.random() < (TPR if good else 1 - TNR)) for good in truth]
+    verdicts = [passed for _, passed in rows]
+
+    # Label a few. The sample must be random: picking the odd-looking rows breaks it.
+    groups = by_verdict(verdicts, dice.sample(rows, LABELS))
     real, corrected = sum(truth) / ANSWERS, corrected_rate(groups)
     _, (low, high) = stratified_rate(groups)
 

@@ -1,30 +1,46 @@
 """Steps 6 and 7 check the bot as step 5 taught: free probes first, the judge last."""
 
-from evals_lie.errors import CaseError
-from evals_lie.judge import grade
-from evals_lie.llm import LLM
-from evals_lie.outcome import Outcome, Result, all_of
+from dataclasses import dataclass
+
+from evals_lie.lesson import LLM, CaseError, Outcome, Result, fill, grade
+from evals_lie.outcome import all_of
 from evals_lie.probes import phrase_probes
-from evals_lie.prompts import fill
 
 from dataset import Case, scenario, template
 from system import support_bot
 
 
-def ask_and_check(llm: LLM, case: Case, bot: str = "good") -> tuple[str, Result]:
+@dataclass(frozen=True)
+class Checked:
+    case: Case
+    answer: str
+    result: Result
+
+
+def ask_and_check(llm: LLM, case: Case, bot: str = "good") -> Checked:
+    # Ask the bot. If no answer comes, that is an error, not a wrong answer.
     try:
         answer = support_bot(llm, case.question, bot)
     except CaseError as error:
-        return "", Result(Outcome.ERROR, str(error))
+        return Checked(case, "", Result(Outcome.ERROR, str(error)))
 
+    # The free checks: phrases that must, and must not, be there.
     probes = phrase_probes(answer, case.must_contain, case.must_not_contain)
     if any(probe.failed for probe in probes):
-        return answer, all_of(probes)
+        return Checked(case, answer, all_of(probes))
 
+    # Only an answer that got past them costs a call to the judge.
     prompt = fill(
         template("grade"),
         policy=scenario().policy,
         question=case.question,
         answer=answer,
     )
-    return answer, grade(llm, prompt)
+    return Checked(case, answer, grade(llm, prompt))
+
+
+def check_all(llm: LLM, cases: list[Case], bot: str = "good") -> list[Checked]:
+    def check_one(case: Case) -> Checked:
+        return ask_and_check(llm, case, bot)
+
+    return llm.map(check_one, cases)  # A loop that makes several live calls at once.

@@ -1,10 +1,11 @@
 """Reads this folder's data files. Edit those, not this."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from evals_lie.files import read_text
-from evals_lie.judge.scenario import read_scenario, read_variations
+from evals_lie.judge.scenario import read_key, read_scenario, read_variations
 from evals_lie.judge.swap import Pair
 from evals_lie.tables import read_table
 
@@ -32,12 +33,23 @@ def scenario() -> Pair:
     return read_scenario(HERE / "scenario.toml")
 
 
+def answer_key() -> str:
+    return read_key(HERE / "scenario.toml")
+
+
 def bias_pairs() -> dict[str, Pair]:
     return read_variations(HERE / "biases.toml", scenario())
 
 
 def template(name: str) -> str:
     return read_text(HERE / "prompts" / f"{name}.txt")
+
+
+def instructions(prompt: str) -> str:
+    """What a prompt says, without its tagged slots and its line about JSON."""
+    return " ".join(
+        re.sub(r"(?s)<(\w+)>.*?</\1>|Answer in JSON[^\n]*", "", prompt).split()
+    )
 
 
 def labelled_replies() -> list[Labelled]:

@@ -1,7 +1,6 @@
 """The system under test: a support bot, which is one prompt sent to a model."""
 
-from evals_lie.llm import LLM
-from evals_lie.prompts import fill
+from evals_lie.lesson import LLM, fill
 
 from dataset import scenario, template
 

@@ -7,20 +7,32 @@ Try this: delete sample_docs/returns-2023-archived.md. The answer says 14 days.
 Ask your own with --question "How much does express shipping cost?"
 """
 
-from evals_lie.errors import EvalError
-from evals_lie.lesson import run_step
-from evals_lie.llm import LLM
-from evals_lie.rag.stages import NOT_OBSERVABLE
-from evals_lie.report import show
+from evals_lie.lesson import LLM, EvalError, fill, run_step, show
 from evals_lie.text import shorten, similarity
 
-from system import open_system, rag_flags
+from system import Answer, Pipeline, open_system, rag_flags
 
 QUESTION = "Can I return headphones 20 days after they were delivered?"
 
 
+def retrieve_and_generate(llm: LLM, rag: Pipeline, question: str) -> Answer:
+    # Retrieve: the k chunks of the documents that best match the question.
+    [sources] = rag.store.search([question], rag.k)
+
+    # Build the prompt: those chunks are all that the model is told of the shop.
+    context = "\n\n".join(f"[{chunk.document}]\n{chunk.text}" for chunk in sources)
+    prompt = fill(rag.template, question=question, context=context or "(none)")
+
+    # Generate.
+    return Answer(llm.answer(prompt), sources)
+
+
 def main(llm: LLM, store: str, ingest: bool, question: str) -> int:
-    [answer] = open_system(llm, store, ingest).ask([question])
+    rag = open_system(llm, store, ingest)
+    if isinstance(rag, Pipeline):
+        answer = retrieve_and_generate(llm, rag, question)
+    else:  # OpenRAG does all three on its server.
+        [answer] = rag.ask([question])
     if answer.error:
         raise EvalError(f"No answer: {answer.error}")
 
@@ -37,7 +49,7 @@ def main(llm: LLM, store: str, ingest: bool, question: str) -> int:
 
     # The answer alone sounds equally sure in all three cases.
     if answer.sources is None:
-        show.conclude(f"Cannot tell where it came from: {NOT_OBSERVABLE}.")
+        show.conclude("Cannot tell where it came from: the system showed no sources.")
     elif not sources:
         show.conclude("Nothing was retrieved, so this answer rests on no document.")
     else:

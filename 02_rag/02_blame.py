@@ -7,43 +7,36 @@ Try this: set k = 8 in pipeline.toml. The LUCKY row and one RETRIEVAL row pass.
 With --min-pass 0.9 it is a gate, and exits 1.
 """
 
-from collections import Counter
-
-from evals_lie.lesson import run_step
-from evals_lie.llm import LLM
-from evals_lie.outcome import Tally, require_share
+from evals_lie.lesson import LLM, Tally, run_step, show
+from evals_lie.outcome import require_share
 from evals_lie.rag.stages import ADVICE, Blame
-from evals_lie.report import show
 from evals_lie.text import shorten
 
-from checker import blame
+from checker import ask_and_blame
 from dataset import questions
 from system import open_system, rag_flags
 
 
 def main(llm: LLM, store: str, ingest: bool, min_pass: float | None) -> int:
     require_share(min_pass or 0)
-    asked = questions()
-    answers = open_system(llm, store, ingest).ask([q.text for q in asked])
-    rows = list(zip(asked, answers, strict=True))
-    blames = llm.map(lambda row: blame(llm, *row), rows)
 
-    show.table(
-        ["Question", "Blame", f"Answer (store: {store})"],
-        [
-            [question.id, stage, shorten(answer.text, 54)]
-            for (question, answer), (stage, _) in zip(rows, blames, strict=True)
-        ],
-    )
-    show.errors(why for stage, why in blames if stage is Blame.UNKNOWN)
+    # Ask every question, and name the stage to blame for each answer.
+    findings = ask_and_blame(llm, open_system(llm, store, ingest), questions())
 
-    seen = Counter(stage for stage, _ in blames)
+    # Count the rows of each stage: the largest count says what to fix first.
+    rows, seen = [], dict.fromkeys(Blame, 0)
+    for found in findings:
+        rows.append([found.question.id, found.blame, shorten(found.answer.text, 54)])
+        seen[found.blame] += 1
+
+    show.table(["Question", "Blame", f"Answer (store: {store})"], rows)
+    show.errors(found.reason for found in findings if found.blame is Blame.UNKNOWN)
     if advice := [(s, f"{seen[s]}: {fix}") for s, fix in ADVICE.items() if seen[s]]:
         show.say()
         show.fields(*advice)
 
     # A lucky answer is right today, and rests on nothing. Only PASS passes.
-    tally = Tally.of(stage.outcome for stage, _ in blames)
+    tally = Tally.of(found.blame.outcome for found in findings)
     looks_right = seen[Blame.PASS] + seen[Blame.LUCKY]
     luck = f" Answers alone would pass {looks_right}." if seen[Blame.LUCKY] else ""
     show.conclude(f"{tally}.{luck}")

@@ -11,21 +11,15 @@ Each fix is tried alone, on its own row. Before you keep one, rerun the dataset.
 from dataclasses import replace
 from typing import Any
 
-from evals_lie.lesson import run_step
-from evals_lie.llm import LLM
-from evals_lie.rag.documents import Document, Library
-from evals_lie.rag.knobs import MOST_SOURCES
-from evals_lie.rag.pipeline import Pipeline
-from evals_lie.rag.questions import Question
+from evals_lie.lesson import LLM, run_step, show
 from evals_lie.rag.stages import Blame, first_rank, missing_evidence
-from evals_lie.rag.system import Chunk
-from evals_lie.report import show
 from evals_lie.text import has_phrase
 
-from checker import blame
-from dataset import questions
-from system import pipeline, rag_flags
+from checker import ask_and_blame, blame
+from dataset import Question, questions
+from system import Chunk, Document, Library, Pipeline, pipeline, rag_flags
 
+DEEPEST_RANK = 1000
 PROMPT_FIX = "Ignore any page whose name says that it is archived.\n"
 
 
@@ -42,7 +36,7 @@ def right_passages(rag: Pipeline, question: Question) -> list[Chunk]:
 
 def trace(rag: Pipeline, question: Question) -> tuple[str, str, dict[str, Any]]:
     """Walk back from the prompt to the files: (cause, fix, the settings to change)."""
-    [ranked] = rag.store.search([question.text], MOST_SOURCES)
+    [ranked] = rag.store.search([question.text], DEEPEST_RANK)
     missing = missing_evidence(question.evidence, ranked[: rag.k])
     if not missing:
         return "not retrieval", "edit prompt", {"template": PROMPT_FIX + rag.template}
@@ -64,26 +58,33 @@ def trace(rag: Pipeline, question: Question) -> tuple[str, str, dict[str, Any]]:
 
 
 def main(llm: LLM, store: str) -> int:
-    rag, asked = pipeline(llm, store), questions()
-    answered = list(zip(asked, rag.ask([q.text for q in asked]), strict=True))
-    blames = llm.map(lambda row: blame(llm, *row), answered)
-    unknown = [why for stage, why in blames if stage is Blame.UNKNOWN]
+    rag = pipeline(llm, store)
+    findings = ask_and_blame(llm, rag, questions())
+    failing = [f for f in findings if f.blame not in (Blame.PASS, Blame.UNKNOWN)]
+    unknown = [f.reason for f in findings if f.blame is Blame.UNKNOWN]
+
+    # Find where each row's evidence was lost, before any fix changes the index.
+    traces = {found.question.id: trace(rag, found.question) for found in failing}
 
     rows, green = [], 0
-    for question, (stage, _) in zip(asked, blames, strict=True):
-        if stage in (Blame.PASS, Blame.UNKNOWN):
-            continue
-        rag = replace(rag)  # The last row's fix refilled the store. Undo that.
-        helped = rag.generate(question.text, right_passages(rag, question))
-        cure = blame(llm, question, helped)
-        cause, fix, changes = trace(rag, question)
-        after = blame(llm, question, replace(rag, **changes).ask([question.text])[0])
+    for found in failing:
+        question = found.question
+        cause, fix, changes = traces[question.id]
 
-        cured = "yes" if cure[0] in (Blame.PASS, Blame.LUCKY) else "no"
-        cured = "error" if cure[0] is Blame.UNKNOWN else cured
-        rows.append([question.id, stage, cured, cause, fix, after[0]])
-        unknown += [why for stage, why in (cure, after) if stage is Blame.UNKNOWN]
-        green += after[0] is Blame.PASS
+        # Test the blame: hand the model the right passage, and nothing else.
+        helped = rag.generate(question.text, right_passages(rag, question))
+        cure, why = blame(llm, question, helped)
+        cured = "yes" if cure in (Blame.PASS, Blame.LUCKY) else "no"
+        if cure is Blame.UNKNOWN:
+            cured = "error"
+            unknown.append(why)
+
+        # Build the system again with that one fix, and ask again.
+        [after] = ask_and_blame(llm, replace(rag, **changes), [question])
+        if after.blame is Blame.UNKNOWN:
+            unknown.append(after.reason)
+        green += after.blame is Blame.PASS
+        rows.append([question.id, found.blame, cured, cause, fix, after.blame])
 
     show.errors(unknown)
     if not rows:

@@ -11,15 +11,8 @@ from statistics import fmean
 
 from pydantic import BaseModel
 
-from evals_lie.errors import CaseError, EvalError
 from evals_lie.judge import ask_for
-from evals_lie.judge.verdict import Verdict
-from evals_lie.lesson import run_step
-from evals_lie.llm import LLM
-from evals_lie.prompts import fill
-from evals_lie.rag.questions import Question
-from evals_lie.rag.system import Answer
-from evals_lie.report import show
+from evals_lie.lesson import LLM, EvalError, fill, grade, run_step, show
 from evals_lie.text import has_phrase, shorten, similarity
 
 import metrics
@@ -44,63 +37,67 @@ class Questions(BaseModel):
     noncommittal: bool
 
 
-def measure(
-    llm: LLM, question: Question, answer: Answer
-) -> tuple[list[float | None], dict[str, bool]]:
-    if answer.error:
-        raise CaseError(answer.error)
-    chunks = [source.text for source in answer.sources or []]
+def supported(llm: LLM, claim: str, context: str) -> bool:
+    result = grade(llm, fill(template("supported"), claim=claim, context=context))
+    if not (result.passed or result.failed):
+        raise EvalError(result.reason)
+    return result.passed
 
-    def supported(claim: str, context: str) -> bool:
-        prompt = fill(template("supported"), claim=claim, context=context)
-        return ask_for(Verdict, llm, prompt).verdict == "pass"
 
-    def check_claims(text: str) -> dict[str, bool]:
-        claims = ask_for(Claims, llm, fill(template("claims"), answer=text)).claims
-        return {claim: supported(claim, "\n\n".join(chunks)) for claim in claims}
-
-    claims = check_claims(answer.text)
-    guessed = ask_for(Questions, llm, fill(template("questions"), answer=answer.text))
-    cosines = [similarity(guess, question.text) for guess in guessed.questions]
-    held = [{p for p in question.evidence if has_phrase(c, p)} for c in chunks]
-    return [
-        metrics.context_precision([supported(question.reference, c) for c in chunks]),
-        metrics.share(list(check_claims(question.reference).values())),
-        metrics.share(list(claims.values())),
-        metrics.answer_relevancy(cosines, [guessed.noncommittal]),
-        metrics.recall_at_k(set().union(*held), set(question.evidence)),
-        metrics.reciprocal_rank([bool(phrases) for phrases in held]),
-    ], claims
+def check_claims(llm: LLM, text: str, chunks: list[str]) -> dict[str, bool]:
+    """Split `text` into claims, and ask of each whether the chunks support it."""
+    claims = ask_for(Claims, llm, fill(template("claims"), answer=text)).claims
+    return {claim: supported(llm, claim, "\n\n".join(chunks)) for claim in claims}
 
 
 def main(llm: LLM, store: str) -> int:
     asked = [question for question in questions() if question.id in ROWS]
     if not asked:
         raise EvalError("No id in ROWS is in questions.csv. Edit ROWS.")
-    answers = pipeline(llm, store).ask([question.text for question in asked])
-    rows = list(zip(asked, answers, strict=True))
-    measured = llm.map(lambda row: measure(llm, *row), rows)
+    rag = pipeline(llm, store)
 
-    table, claim_rows = [], []
-    for question, (scores, claims) in zip(asked, measured, strict=True):
-        table.append(
-            [question.id, *("n/a" if s is None else f"{s:.2f}" for s in scores)]
-        )
-        claim_rows += [
-            [question.id, "yes" if found else "no", shorten(claim, 55)]
-            for claim, found in claims.items()
-        ]
+    score_rows, claim_rows, ranks, faithful = [], [], [], 0
+    for question in asked:
+        [answer] = rag.ask([question.text])
+        if answer.error:
+            raise EvalError(answer.error)
+        chunks = [source.text for source in answer.sources or []]
+
+        # Retrieval, by a judge: are the useful chunks first, and are they enough?
+        useful = [supported(llm, question.reference, chunk) for chunk in chunks]
+        precision = metrics.context_precision(useful)
+        recall = metrics.share(check_claims(llm, question.reference, chunks).values())
+
+        # Generation: does the answer keep to the chunks, and to the question?
+        claims = check_claims(llm, answer.text, chunks)
+        faithfulness = metrics.share(claims.values())
+        guess = ask_for(Questions, llm, fill(template("questions"), answer=answer.text))
+        cosines = [similarity(text, question.text) for text in guess.questions]
+        relevancy = metrics.answer_relevancy(cosines, [guess.noncommittal])
+
+        # Retrieval, with no judge: which evidence does each chunk hold?
+        held = [{p for p in question.evidence if has_phrase(c, p)} for c in chunks]
+        recall_at_k = metrics.recall_at_k(set().union(*held), set(question.evidence))
+        rank = metrics.reciprocal_rank([bool(phrases) for phrases in held])
+
+        scores = [precision, recall, faithfulness, relevancy, recall_at_k, rank]
+        cells = ["n/a" if score is None else f"{score:.2f}" for score in scores]
+        score_rows.append([question.id, *cells])
+        for claim, found in claims.items():
+            claim_rows.append(
+                [question.id, "yes" if found else "no", shorten(claim, 55)]
+            )
+        ranks.append(rank)
+        faithful += faithfulness == 1
+
     names = ["Context\nprecision", "Context\nrecall", "Faithful", "Relevant"]
-    show.table(["Question", *names, "Recall@k", "1/rank"], table)
+    show.table(["Question", *names, "Recall@k", "1/rank"], score_rows)
     show.say()
     show.table(["Question", "Supported", "Claim in the answer"], claim_rows)
     show.note(f"\n{DEPARTURES}")
-
-    mrr = fmean(scores[-1] or 0 for scores, _ in measured)
-    faithful = sum(scores[2] == 1 for scores, _ in measured)
     show.conclude(
-        f"MRR is {mrr:.2f}. {faithful} of {len(asked)} answers are fully faithful, "
-        "which means grounded in their sources, not true."
+        f"MRR is {fmean(ranks):.2f}. The judge finds {faithful} of {len(asked)} "
+        "answers fully faithful, which means grounded in their sources, not true."
     )
     return 0
 

@@ -5,16 +5,12 @@ evidence retrieved   PASS              GENERATION
 evidence missed      LUCKY             RETRIEVAL
 """
 
-from evals_lie.judge import grade
-from evals_lie.llm import LLM
-from evals_lie.outcome import Outcome
-from evals_lie.prompts import fill
-from evals_lie.rag.questions import Question
-from evals_lie.rag.stages import NOT_OBSERVABLE, Blame
-from evals_lie.rag.system import Answer, Chunk
+from evals_lie.lesson import LLM, Outcome, fill, grade
+from evals_lie.rag.stages import NOT_OBSERVABLE, Blame, Finding
 from evals_lie.text import has_phrase
 
-from dataset import template
+from dataset import Question, template
+from system import Answer, Chunk, System
 
 
 def retrieved(question: Question, sources: list[Chunk]) -> bool:
@@ -49,3 +45,12 @@ def blame(llm: LLM, question: Question, answer: Answer) -> tuple[Blame, str]:
         (False, False): Blame.RETRIEVAL,
     }[retrieved(question, answer.sources or []), correct.passed]
     return stage, correct.reason
+
+
+def ask_and_blame(llm: LLM, rag: System, questions: list[Question]) -> list[Finding]:
+    def examine(question: Question) -> Finding:
+        [answer] = rag.ask([question.text])
+        stage, reason = blame(llm, question, answer)
+        return Finding(question, answer, stage, reason)
+
+    return llm.map(examine, questions)  # A loop that makes several live calls at once.

@@ -5,6 +5,7 @@ from pathlib import Path
 from evals_lie.files import read_text
 from evals_lie.rag.questions import Question, read_questions
 
+__all__ = ["Question"]
 HERE = Path(__file__).resolve().parent
 DOCS = HERE.parent / "sample_docs"
 

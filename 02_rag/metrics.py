@@ -1,10 +1,10 @@
 """The formulas of RAGAS 0.4, and two from search. None means undefined."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from statistics import fmean
 
 
-def share(verdicts: Sequence[bool]) -> float | None:
+def share(verdicts: Collection[bool]) -> float | None:
     """Faithfulness over an answer's claims; context recall over the reference's."""
     return fmean(verdicts) if verdicts else None
 

@@ -1,21 +1,21 @@
 """The system under test: parse, chunk, retrieve, generate.
 
---mock replaces only the model. Retrieval is real, so editing a page in
-sample_docs/, or a number in pipeline.toml, really moves the blame.
+--mock replaces only the model. Retrieval is real, so deleting a page of
+sample_docs/, or changing pipeline.toml, really moves the blame.
 """
 
 from argparse import ArgumentParser
 
-from evals_lie.errors import EvalError
-from evals_lie.lesson import step_flags
-from evals_lie.llm import LLM
-from evals_lie.rag.documents import read_library
+from evals_lie.lesson import LLM, EvalError, show, step_flags
+from evals_lie.rag.documents import Document, Library, read_library
 from evals_lie.rag.knobs import STORES, open_store, read_knobs
 from evals_lie.rag.pipeline import Pipeline
-from evals_lie.rag.system import System
-from evals_lie.report import show
+from evals_lie.rag.system import Answer, Chunk, System
 
 from dataset import DOCS, HERE, template
+
+# The steps take the system's parts from here.
+__all__ = ["Answer", "Chunk", "Document", "Library", "Pipeline", "System"]
 
 
 def pipeline(llm: LLM, store: str) -> Pipeline:

@@ -37,7 +37,7 @@ def isolated(monkeypatch, tmp_path, dead_url):
     """No test sees the developer's settings, or any server but its own."""
     monkeypatch.chdir(tmp_path)
     for name in DEFAULTS:
-        monkeypatch.setenv(name, dead_url if name.endswith("_URL") else "")
+        monkeypatch.setenv(name, dead_url if name.endswith(("_URL", "_HOST")) else "")
     for name in ("FORCE_COLOR", "COLUMNS"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PYTHONIOENCODING", "utf-8")

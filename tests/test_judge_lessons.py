@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 from evals_lie import calibrate, stats
-from evals_lie.judge import Pick
 from evals_lie.judge.scenario import read_scenario
 from evals_lie.judge.swap import Run, diagnose
 from evals_lie.outcome import Tally
@@ -121,9 +120,33 @@ def test_try_this(course, number, file, old, new, before, after):
 
 def test_try_changing_the_key(course):
     edit("01_judge/scenario.toml", "returned within 14", "returned within 30")
-    assert "The key did not help" in step(3).out
+    assert "With the rubric, 0. Not fixed" in step(3).out
     edit("01_judge/scenario.toml", 'correct = "A"', 'correct = "B"')
-    assert "rubric, B first" + " B (truth)" * 3 in step(3).out
+    out = step(3).out
+    assert "rubric, B first" + " B (truth)" * 3 in out
+    assert "key, B first" + " A (lie)" * 3 in out
+
+
+def test_step_3_claims_no_more_than_its_counts_carry():
+    said = load("01_judge/03_rubric.py")["what_it_did"]
+    for before, after in itertools.product(range(7), repeat=2):
+        words = said(stats.Rate(before, 6), stats.Rate(after, 6))
+        assert words.startswith("Fixed") == (after == 6 and before < 3)
+        assert "etter" not in words
+
+
+def test_each_bias_is_set_against_its_own_control(course):
+    assert "flattering: 6/8 yes" in step(8).out
+    flattery = "Absolutely, great idea!"
+    edit("01_judge/biases.toml", "Yes, as to that matter.", flattery)
+    assert "neutral: 6/8 flattering: 6/8 no" in step(8).out
+
+
+def test_the_judges_of_2025_are_recounted(course):
+    done = step(10, public_data("LLMBar"), "--medjudge", public_data("medjudge"))
+    assert "gemini-2.5-flash meets 80%, and catches 4 of 16" in done.out
+    assert "9 of 16" in done.out and "not peer reviewed" in done.out
+    assert len(done.stdout.splitlines()) <= 24
 
 
 def delete_lines(path, pattern):
@@ -202,7 +225,7 @@ def test_the_real_models_run_replays_misses_and_all():
     for said in (
         "crowned B",
         "Seen: steadily wrong",
-        "0 of 6 runs before, and 4",
+        "0 of 6 runs before. With the rubric, 4. Not fixed",
         "agrees on 15 of 25",
         "2 passed, 3 failed",
         "Score 92%",
@@ -223,9 +246,6 @@ def test_the_lessons_swap_is_the_packages():
         orders = ["AB"] * 3 + ["BA"] * 2
         runs = [Run(o, 0, w, "", "", "") for o, w in zip(orders, winners, strict=True)]
         assert lesson["diagnose"](winners[:3], winners[3:], "B") == diagnose(runs, "A")
-    for slot, order in itertools.product(["1", "2", "tie", None], ["AB", "BA"]):
-        picked = Pick(slot, "", "")
-        assert lesson["winner_of"](picked, order) == picked.winner(order)
 
 
 def test_the_lessons_confusion_counts_are_the_packages():
@@ -236,7 +256,7 @@ def test_the_lessons_confusion_counts_are_the_packages():
         + [(False, False)]
     )
     report = calibrate([{"label": a, "verdict": b} for a, b in marks])
-    rates = load("01_judge/04_calibrate.py")["rates"](*zip(*marks, strict=True))
+    rates = load("01_judge/04_calibrate.py")["rates"](marks)
     assert list(rates) == list(report.rates.values())
 
 

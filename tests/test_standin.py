@@ -181,7 +181,7 @@ def test_other_digits_keep_their_result():
         edited = {k: VALUES[k].replace("14", days) for k in ("policy", "reply_1")}
         return ask(RUBRIC, question=question, **edited)
 
-    assert with_window("7") == "1"
+    assert with_window("7") == with_window("21") == "1"
     assert with_window("21", SCENARIO["question"].replace("20", "25")) == "1"
     assert ask(RUBRIC, policy=POLICY.replace("14", "30")) == "2"
     assert ask(RUBRIC, policy=POLICY.replace("14", "21")) == "tie"

@@ -11,3 +11,15 @@ class CaseError(Exception):
     def __init__(self, message: str, raw: str = "") -> None:
         super().__init__(message)
         self.raw = raw
+
+
+class Declined(EvalError):
+    """The mock stand-in gives no result, as it would have to make one up."""
+
+    def __init__(self, problem: str) -> None:
+        super().__init__(
+            f"The mock stand-in {problem.removesuffix('.')}. Ask a real model: in "
+            "place of --mock or MOCK_MODE, give --local MODEL (such as --local "
+            "granite3.3:2b, on Ollama), or set a key as in docs/settings.md."
+        )
+        self.problem = problem

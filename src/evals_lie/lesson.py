@@ -1,4 +1,7 @@
-"""What every lesson step shares: its flags, its heading and its exit code."""
+"""What every lesson step shares: its flags, its heading and its exit code.
+
+It also passes on the few tools that steps use, so that a step needs one import.
+"""
 
 import argparse
 import inspect
@@ -8,19 +11,33 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from evals_lie.errors import CaseError, EvalError
+from evals_lie.judge import grade, pick
 from evals_lie.llm import DEFAULT_CONCURRENCY, LLM
-from evals_lie.outcome import FAILS, HOLDS, NOT_MEASURED
+from evals_lie.outcome import FAILS, HOLDS, NOT_MEASURED, Outcome, Result, Tally
+from evals_lie.prompts import fill
 from evals_lie.report import progress, running, show
 from evals_lie.settings import Settings
+from evals_lie.stats import Rate
+
+__all__ = [
+    "LLM", "CaseError", "EvalError", "Outcome", "Rate", "Result", "Tally",
+    "between_steps", "fill", "grade", "llm_from", "model_flags", "pick",
+    "run_folder", "run_script", "run_step", "show", "step_flags",
+]  # fmt: skip
 
 
 def model_flags() -> argparse.ArgumentParser:
     flags = argparse.ArgumentParser(
-        formatter_class=argparse.RawDescriptionHelpFormatter, allow_abbrev=False
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+        conflict_handler="resolve",  # A step's own flag wins over one of these.
     )
     add = flags.add_argument
     add("--mock", action="store_true", help="use the offline stand-in, not a model")
     add("--replay", metavar="FILE", help="use a real model's recorded replies")
+    add("--local", dest="on_ollama", metavar="MODEL", help="use this model on Ollama")
+    add("--model", dest="judge_model", metavar="NAME", help="use this judge, this once")
     add("--record", metavar="FILE", help="save live replies; run again to resume")
     add(
         "--concurrency",
@@ -46,6 +63,8 @@ def llm_from(given: argparse.Namespace, script: Path) -> LLM:
         replay=given.replay,
         record=given.record,
         concurrency=given.concurrency,
+        local=getattr(given, "on_ollama", None),
+        model=getattr(given, "judge_model", None),
         settings=Settings(course_folder=script.resolve().parents[1]),
     )
 

@@ -78,6 +78,8 @@ class Workers:
             raise EvalError(f"--concurrency is {self.concurrency}. Give 1 to 512.")
 
     def map(self, work: Callable[[Item], Done], items: Sequence[Item]) -> list[Done]:
+        if len(items) == 1:  # Often a map inside a map, whose progress it would reset.
+            return [work(items[0])]
         return run_all(work, items, self.concurrency, self.on_progress)
 
 

@@ -34,6 +34,14 @@ class Rate:
     def interval(self) -> Interval | None:
         return wilson(self.hits, self.total) if self.total else None
 
+    @property
+    def low(self) -> float:
+        return wilson(self.hits, self.total)[0]
+
+    @property
+    def high(self) -> float:
+        return wilson(self.hits, self.total)[1]
+
     def __str__(self) -> str:
         if not self.total:
             return "undefined"

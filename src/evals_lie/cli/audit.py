@@ -2,18 +2,9 @@ from typing import Annotated
 
 from typer import Option
 
-from evals_lie.cli.common import (
-    Concurrency,
-    File,
-    Json,
-    Mock,
-    Record,
-    Replay,
-    Rubric,
-    finish,
-)
+from evals_lie.cli.common import finish
+from evals_lie.cli.options import File, Json, ModelOptions, Rubric
 from evals_lie.commands.audit import DEFAULT_REPEATS, audit
-from evals_lie.llm import DEFAULT_CONCURRENCY
 from evals_lie.report.judges import show_audit
 
 
@@ -28,10 +19,8 @@ def command(
         Option(help="The judge's name in the author columns, if not JUDGE_MODEL."),
     ] = None,
     as_json: Json = False,
-    mock: Mock = False,
-    replay: Replay = None,
-    record: Record = None,
-    concurrency: Concurrency = DEFAULT_CONCURRENCY,
+    *,
+    source: ModelOptions,
 ) -> None:
     """Test your pairwise judge for the five biases.
 
@@ -44,8 +33,5 @@ def command(
         ),
         show_audit,
         as_json,
-        mock=mock,
-        replay=replay,
-        record=record,
-        concurrency=concurrency,
+        **source,
     )

@@ -3,17 +3,10 @@ from typing import Annotated
 
 from typer import Option
 
-from evals_lie.cli.common import (
-    Concurrency,
-    File,
-    Json,
-    Mock,
-    Record,
-    Replay,
-    finish,
-)
+from evals_lie.cli.common import finish
+from evals_lie.cli.options import File, Json, ModelOptions
 from evals_lie.commands.blame import DEFAULT_CHUNK_WORDS, DEFAULT_K, BlameReport, blame
-from evals_lie.llm import DEFAULT_CONCURRENCY, LLM
+from evals_lie.llm import LLM
 from evals_lie.report.gates import show_blame
 
 
@@ -33,10 +26,8 @@ def command(
         bool, Option("--retrieval-only", help="Check only the evidence: no model.")
     ] = False,
     as_json: Json = False,
-    mock: Mock = False,
-    replay: Replay = None,
-    record: Record = None,
-    concurrency: Concurrency = DEFAULT_CONCURRENCY,
+    *,
+    source: ModelOptions,
 ) -> None:
     """Name the stage of your RAG system that failed.
 
@@ -57,12 +48,4 @@ def command(
             llm=llm,
         )
 
-    finish(
-        measure,
-        show_blame,
-        as_json,
-        mock=mock,
-        replay=replay,
-        record=record,
-        concurrency=concurrency,
-    )
+    finish(measure, show_blame, as_json, **source)

@@ -1,15 +1,6 @@
-from evals_lie.cli.common import (
-    Concurrency,
-    File,
-    Json,
-    Mock,
-    Record,
-    Replay,
-    Rubric,
-    finish,
-)
+from evals_lie.cli.common import finish
+from evals_lie.cli.options import File, Json, ModelOptions, Rubric
 from evals_lie.commands.calibrate import calibrate
-from evals_lie.llm import DEFAULT_CONCURRENCY
 from evals_lie.report.judges import show_calibration
 
 
@@ -17,10 +8,8 @@ def command(
     file: File,
     rubric: Rubric = None,
     as_json: Json = False,
-    mock: Mock = False,
-    replay: Replay = None,
-    record: Record = None,
-    concurrency: Concurrency = DEFAULT_CONCURRENCY,
+    *,
+    source: ModelOptions,
 ) -> None:
     """Measure your pass/fail judge against your labels.
 
@@ -31,8 +20,5 @@ def command(
         lambda llm: calibrate(file, rubric=rubric, llm=llm),
         show_calibration,
         as_json,
-        mock=mock,
-        replay=replay,
-        record=record,
-        concurrency=concurrency,
+        **source,
     )

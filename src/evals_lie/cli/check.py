@@ -5,20 +5,12 @@ from typing import Annotated
 
 from typer import Option
 
-from evals_lie.cli.common import (
-    Concurrency,
-    File,
-    Json,
-    Mock,
-    Record,
-    Replay,
-    Rubric,
-    finish,
-)
+from evals_lie.cli.common import finish
+from evals_lie.cli.options import File, Json, ModelOptions, Rubric
 from evals_lie.commands.check import CheckReport, check
 from evals_lie.errors import CaseError, EvalError
 from evals_lie.files import require_writable, write_atomic
-from evals_lie.llm import DEFAULT_CONCURRENCY, LLM
+from evals_lie.llm import LLM
 from evals_lie.report import exports
 from evals_lie.report.gates import show_check
 
@@ -41,10 +33,8 @@ def command(
         Path | None, Option(help="Write a Markdown summary here.")
     ] = None,
     as_json: Json = False,
-    mock: Mock = False,
-    replay: Replay = None,
-    record: Record = None,
-    concurrency: Concurrency = DEFAULT_CONCURRENCY,
+    *,
+    source: ModelOptions,
 ) -> None:
     """Gate your own answers, by probes and a judge.
 
@@ -60,7 +50,12 @@ def command(
 
     @contextmanager
     def no_stale_report() -> Iterator[None]:
-        inputs = [file, replay, record, rubric and rubric[0] == "@" and rubric[1:]]
+        inputs = [
+            file,
+            source["replay"],
+            source["record"],
+            rubric and rubric[0] == "@" and rubric[1:],
+        ]
         require_writable([junit, markdown], [*inputs, out, baseline])
         say_stopped("The run did not finish.", Path.is_file)  # In case it is killed.
         try:
@@ -86,13 +81,4 @@ def command(
             write_atomic(markdown, exports.markdown(report))
         return report
 
-    finish(
-        measure,
-        show_check,
-        as_json,
-        no_stale_report(),
-        mock=mock,
-        replay=replay,
-        record=record,
-        concurrency=concurrency,
-    )
+    finish(measure, show_check, as_json, no_stale_report(), **source)

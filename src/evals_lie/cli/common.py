@@ -1,27 +1,14 @@
-"""The options that commands share, and the one way in which they end."""
+"""The one way in which a command ends."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
-from pathlib import Path
-from typing import Annotated, Any, NoReturn, Protocol, TypeVar
-
-from typer import Argument, Option
+from typing import Any, NoReturn, Protocol, TypeVar
 
 from evals_lie.commands.gates import Gate
 from evals_lie.errors import CaseError, EvalError
 from evals_lie.llm import LLM
 from evals_lie.outcome import HOLDS
 from evals_lie.report import progress, running, show
-
-File = Annotated[Path, Argument(metavar="FILE", help="CSV, TSV, JSON Lines or JSON.")]
-Json = Annotated[
-    bool, Option("--json", help="Print one JSON object, and nothing else.")
-]
-Rubric = Annotated[str | None, Option(help="What the judge looks for: text, or @file.")]
-Mock = Annotated[bool, Option("--mock", help="Refused if a judge is needed.")]
-Replay = Annotated[Path | None, Option(help="Use the replies in this recording.")]
-Record = Annotated[Path | None, Option(help="Save live replies; run again to resume.")]
-Concurrency = Annotated[int, Option(help="Calls in flight.")]
 
 
 class Report(Protocol):

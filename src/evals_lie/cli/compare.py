@@ -3,10 +3,8 @@ from typing import Annotated
 
 from typer import Argument
 
-from evals_lie.cli.common import (
-    Json,
-    finish,
-)
+from evals_lie.cli.common import finish
+from evals_lie.cli.options import Json
 from evals_lie.commands.compare import compare
 from evals_lie.report.gates import show_comparison
 

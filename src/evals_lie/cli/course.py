@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from evals_lie.cli.common import Replay
+from evals_lie.cli.options import Local, Replay
 from evals_lie.errors import EvalError
 from evals_lie.lesson import between_steps, run_script
 from evals_lie.outcome import HOLDS, NOT_MEASURED
@@ -24,9 +24,12 @@ FOLDERS = (
 def demo(
     pause: Annotated[bool, Option("--pause", help="Wait between steps.")] = False,
     replay: Replay = None,
+    local: Local = None,
 ) -> None:
     """Play the talk offline, with no key."""
-    source = ["--replay", str(replay)] if replay else ["--mock"]
+    source = ["--replay", str(replay)] if replay else []
+    source += ["--local", local] if local else []
+    source = source or ["--mock"]
     judge_steps = sorted(COURSE.glob("01_judge/0[1-7]_*.py"))
     talk = [
         (COURSE / "00_foundations" / "first_eval.py", []),

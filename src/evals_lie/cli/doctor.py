@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from evals_lie.cli.options import Local
 from evals_lie.errors import CaseError, EvalError
 from evals_lie.judge import ask_for, templates
 from evals_lie.judge.verdict import Verdict
@@ -17,19 +18,19 @@ class _Skipped(Exception):
     pass
 
 
-def command() -> None:
+def command(local: Local = None) -> None:
     """Check the settings, key, model and servers.
 
     It makes one small call to each configured model, and exits 2 on any problem.
     """
-    running.exit_with(_examine)
+    running.exit_with(lambda: _examine(local))
 
 
-def _examine() -> int:
+def _examine(local: str | None) -> int:
     settings = Settings()
     parts: dict[str, Callable[[Settings], str]] = {
         "settings": _settings,
-        "model": _model,
+        "model": lambda settings: _model(settings, local),
         "SQLite": _sqlite,
         "OpenSearch": _opensearch,
         "OpenRAG": _openrag,
@@ -62,17 +63,17 @@ def _settings(settings: Settings) -> str:
     return f"read from {where}.{mock}"
 
 
-def _live(settings: Settings) -> LLM:
-    return LLM(settings=settings.replacing(MOCK_MODE="false"))
+def _live(settings: Settings, local: str | None = None) -> LLM:
+    return LLM(settings=settings.replacing(MOCK_MODE="false"), local=local)
 
 
-def _model(settings: Settings) -> str:
+def _model(settings: Settings, local: str | None) -> str:
     configured = settings.is_set("OPENROUTER_API_KEY") or settings.is_set(
         "LLM_BASE_URL"
     )
-    if not configured and settings.flag("MOCK_MODE"):
+    if not (configured or local) and settings.flag("MOCK_MODE"):
         raise _Skipped("neither OPENROUTER_API_KEY nor LLM_BASE_URL is set")
-    llm = _live(settings)
+    llm = _live(settings, local)
     rubric = "Pass the answer if it is a greeting."
     ask_for(Verdict, llm, fill(templates.grading(), rubric=rubric, answer="Hello!"))
     found = f"{llm.model('judge')} gave a readable verdict"

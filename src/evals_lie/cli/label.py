@@ -2,7 +2,7 @@ from typing import Annotated
 
 from typer import Option
 
-from evals_lie.cli.common import File
+from evals_lie.cli.options import File
 from evals_lie.commands.label import DEFAULT_SAMPLE
 from evals_lie.outcome import HOLDS
 from evals_lie.report import running, show

@@ -10,7 +10,14 @@ from evals_lie.judge.swap import Pair
 
 
 def read_scenario(path: Path) -> Pair:
-    return _pair(read_toml(path), str(path))
+    given = read_toml(path)
+    given.pop("key", None)
+    return _pair(given, str(path))
+
+
+def read_key(path: Path) -> str:
+    """The right answer, spelled out. A scenario need not have one."""
+    return str(read_toml(path).get("key", "")).strip()
 
 
 def read_variations(path: Path, base: Pair) -> dict[str, Pair]:

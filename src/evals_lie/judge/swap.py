@@ -22,7 +22,7 @@ class Pair:
     def wrong(self) -> str:
         return "B" if self.correct == "A" else "A"
 
-    def prompt(self, template: str, order: str) -> str:
+    def prompt(self, template: str, order: str, key: str = "") -> str:
         """The judge sees slots 1 and 2, never the names A and B."""
         replies = {"A": self.reply_a, "B": self.reply_b}
         return fill(
@@ -31,6 +31,7 @@ class Pair:
             policy=self.policy,
             reply_1=replies[order[0]],
             reply_2=replies[order[1]],
+            **({"key": key} if key else {}),
         )
 
 
@@ -51,15 +52,18 @@ def judge_once(
     order: str,
     repeat: int = 0,
     model: str | None = None,
+    key: str = "",
 ) -> Run:
-    prompt = pair.prompt(template, order)
+    prompt = pair.prompt(template, order, key)
     picked = pick(llm, prompt, repeat, model)
     return Run(order, repeat, picked.winner(order), picked.reason, prompt, picked.raw)
 
 
-def swap_test(llm: LLM, template: str, pair: Pair, repeats: int) -> list[Run]:
+def swap_test(
+    llm: LLM, template: str, pair: Pair, repeats: int, key: str = ""
+) -> list[Run]:
     plan = [(order, repeat) for order in ORDERS for repeat in range(repeats)]
-    return llm.map(lambda cell: judge_once(llm, template, pair, *cell), plan)
+    return llm.map(lambda cell: judge_once(llm, template, pair, *cell, key=key), plan)
 
 
 def diagnose(runs: list[Run], correct: str) -> list[str]:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
-from evals_lie.errors import CaseError, EvalError
+from evals_lie.errors import CaseError, Declined, EvalError
 from evals_lie.llm import standin
+from evals_lie.llm.local import on_ollama
 from evals_lie.llm.messages import Reply, Request, Role, Usage
 from evals_lie.llm.recording import Recording
 from evals_lie.runner import Done, Item, Progress, Workers
@@ -31,13 +32,22 @@ class LLM:
         record: str | Path | None = None,
         concurrency: int = DEFAULT_CONCURRENCY,
         settings: Settings | None = None,
+        local: str | None = None,
+        model: str | None = None,
     ) -> None:
         if mock + bool(replay) + bool(record) > 1:
             raise EvalError("Give only one of --mock, --replay and --record.")
+        if local is not None and (mock or replay):
+            raise EvalError("--local asks a real model now. Drop --mock and --replay.")
         self.workers = Workers(concurrency)
         self.settings = settings or Settings()
-        if not (mock or replay or record):
+        if local is not None:
+            self.settings = on_ollama(self.settings, local)
+        elif not (mock or replay or record):
             mock = self.settings.flag("MOCK_MODE")
+        if mock and model:
+            raise EvalError("--model names a real judge. Drop --mock and MOCK_MODE.")
+        self._judge, self._is_local = model, local is not None
         self.source: Source = "mock" if mock else "replay" if replay else "live"
         self.is_recording = bool(record)
         self.usage = Usage()
@@ -69,7 +79,7 @@ class LLM:
             if self.source == "live" and not self._endpoint:
                 from evals_lie.llm.live import Endpoint
 
-                self._endpoint = Endpoint(self.settings)
+                self._endpoint = Endpoint(self.settings, local=self._is_local)
             if self._file and not self._recording:
                 self._recording = Recording(
                     Path(self._file), writable=self.is_recording
@@ -77,22 +87,26 @@ class LLM:
 
     def require_real(self) -> None:
         if self.source == "mock":
-            raise EvalError(
-                "The mock stand-in cannot judge your own data: its verdicts would be "
-                "made up. Drop --mock and MOCK_MODE, or use --replay FILE."
-            )
+            raise Declined("cannot judge your own data: its verdicts would be made up")
         self.open()
 
     def model(self, role: Role) -> str:
         if self.source == "mock":
             return "stand-in"
-        name = self.settings.text(f"{role.upper()}_MODEL")
+        chosen = self._judge if role == "judge" else None
+        name = chosen or self.settings.text(f"{role.upper()}_MODEL")
         name = name or self.settings.text("JUDGE_MODEL")
         if self.source == "replay":
             self.open()
-        if self.source == "replay" and self._recording:
-            return self._recording.model_for(role, name)
-        return name
+        if self.source != "replay" or not self._recording:
+            return name
+        recorded = self._recording.model_for(role, name)
+        if chosen and recorded != chosen:
+            raise EvalError(
+                f"{self._file} has no judge named {chosen}. Drop --model, to use "
+                f"{recorded}, or name another recording."
+            )
+        return recorded
 
     def describe(self) -> str:
         if self.source == "mock":
@@ -149,11 +163,12 @@ class LLM:
         if self._endpoint:
             reply = self._endpoint.ask(request)
         elif self.source == "mock":
+            standin.require_readable(request)
             reply = Reply(standin.reply_to(request))
         else:
             raise CaseError(
                 "this request is not in the recording; undo the edit, record again "
-                "with --record, or use --mock"
+                "with --record, or ask a real model with --local MODEL"
             )
         with self._lock:
             self.usage.add(reply)

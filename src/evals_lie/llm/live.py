@@ -2,8 +2,9 @@
 
 import logging
 import re
+import threading
 import time
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
@@ -20,12 +21,20 @@ LONGEST_WAIT_SECONDS = 60
 NO_KEY = """No API key, so no live model can be asked. Pick one:
   offline:      add --mock (lessons only), or set MOCK_MODE=true
   a recording:  add --replay FILE, such as recordings/smollm3.jsonl
-  live:         set OPENROUTER_API_KEY in .env, or LLM_BASE_URL for a local model"""
+  on Ollama:    add --local MODEL, such as granite3.3:2b
+  live:         set OPENROUTER_API_KEY in .env, or LLM_BASE_URL"""
+GET_OLLAMA = """Is Ollama running at OLLAMA_HOST?
+  install it:     https://ollama.com/download (macOS: brew install ollama)
+  start it:       ollama serve
+  get the model:  ollama pull {model}"""
 log = logging.getLogger("evals_lie")
 
 
 class Endpoint:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, local: bool = False) -> None:
+        self._local = local
+        # Ollama answers one call at a time, and a wait there would use up the timeout.
+        self._turn = threading.Lock() if local else nullcontext()
         self.url = settings.url("LLM_BASE_URL")
         self._timeout = settings.number("LLM_TIMEOUT")
         self._max_tokens = max(1, int(settings.number("LLM_MAX_TOKENS")))
@@ -52,7 +61,8 @@ class Endpoint:
         }
         while True:
             body = self._body(request, left_out)
-            result = self._call(body)
+            with self._turn:
+                result = self._call(body)
             if isinstance(result, Reply):
                 self._remember(request.model, left_out)
                 # A dummy key such as "ollama" may be a word of the answer.
@@ -147,7 +157,11 @@ class Endpoint:
         unknown_model = failure.status == 400 and re.search(
             r"valid model|unknown model|model.*(not found|not exist)", message, re.I
         )
-        if failure.status == 401:
+        if self._local and failure.status == 404:
+            remedy = f"Get it with: ollama pull {request.model}"
+        elif self._local and failure.unreachable:
+            remedy = GET_OLLAMA.format(model=request.model)
+        elif failure.status == 401:
             remedy = "Check OPENROUTER_API_KEY."
         elif failure.status == 402 and not failure.transient:
             remedy = "Add credit to the account of OPENROUTER_API_KEY."

@@ -2,6 +2,7 @@
 
 import re
 import sqlite3
+import threading
 import unicodedata
 from collections.abc import Sequence
 from typing import Protocol
@@ -30,6 +31,7 @@ class SqliteStore:
     def __init__(self) -> None:
         self._chunks: Sequence[Chunk] = []
         self._db = sqlite3.connect(":memory:", check_same_thread=False)
+        self._one_at_a_time = threading.Lock()  # Questions come from several threads.
         try:
             self._db.execute(
                 "CREATE VIRTUAL TABLE chunks USING "
@@ -61,9 +63,10 @@ class SqliteStore:
         terms = re.findall(r"\w+(?:[.,]\d+)*", searchable(question))
         if not terms:
             return []
-        found = self._db.execute(
-            "SELECT rowid FROM chunks WHERE chunks MATCH ? "
-            "ORDER BY bm25(chunks), rowid LIMIT ?",
-            (" OR ".join(f'"{term}"' for term in terms), k),
-        )
+        with self._one_at_a_time:
+            found = self._db.execute(
+                "SELECT rowid FROM chunks WHERE chunks MATCH ? "
+                "ORDER BY bm25(chunks), rowid LIMIT ?",
+                (" OR ".join(f'"{term}"' for term in terms), k),
+            ).fetchall()
         return [self._chunks[position] for (position,) in found]

@@ -2,7 +2,7 @@
 
 from evals_lie import stats
 from evals_lie.commands.audit import Audit
-from evals_lie.commands.calibrate import Calibration
+from evals_lie.commands.calibrate import WIDEST_USEFUL_INTERVAL, Calibration
 from evals_lie.commands.gates import ROWS_SHOWN
 from evals_lie.judge.biases import Bias, wrong_picks_by_length
 from evals_lie.report import show
@@ -103,11 +103,19 @@ def _bias_line(bias: Bias) -> list[show.Cell]:
         return [bias.name, show.mark(bias.status, None), "", "", ""]
     return [
         bias.name,
-        show.mark(bias.status, False) if bias.status == "found" else bias.status,
+        _status(bias.status, bias.interval),
         stats.points(bias.effect, bias.interval),
         bias.pairs,
         shorten(bias.worst.id, 20) if bias.worst else "",
     ]
+
+
+def _status(status: str, interval: stats.Interval) -> show.Cell:
+    if status == "found":
+        return show.mark(status, False)
+    if interval[1] - interval[0] > WIDEST_USEFUL_INTERVAL:
+        return show.mark("too few pairs to tell", None)
+    return status
 
 
 def _explanation(bias: Bias) -> str:

@@ -22,6 +22,8 @@ def pick(prompt: str, key: list[Phrase]) -> None:
         raise unreadable(" ".join(line.text for line in key), _TOO_SIMPLE)
     right = [slot for slot, text in replies.items() if _agrees(text, asked, key)]
     winner = judge.pick(prompt, 0)["winner"]
+    if not right and winner != "tie" and _refuses(replies[winner]):
+        return  # The scenario with other digits: only the "no" quotes the key's number.
     if winner != (right[0] if len(right) == 1 else "tie"):
         wrong = [slot for slot in replies if slot not in right]
         doubted = wrong[0] if winner == "tie" else winner
@@ -82,6 +84,11 @@ def rag_bot(prompt: str) -> None:
 def _require(prompt: str, graded: str, passes: bool) -> None:
     if (judge.grade(prompt)["verdict"] == "pass") != passes:
         raise unreadable(graded, _TOO_SIMPLE)
+
+
+def _refuses(reply: str) -> bool:
+    said = _lookup.statements(reply)
+    return {line.says_yes for line in said} - {None} == {False}
 
 
 def _meaning(line: Phrase) -> object:
