@@ -3,6 +3,7 @@
 Run: python 03_console --mock
 """
 
+import math
 import os
 import socket
 from pathlib import Path
@@ -10,6 +11,9 @@ from pathlib import Path
 from evals_lie.errors import EvalError
 from evals_lie.lesson import llm_from, model_flags
 from evals_lie.report import progress, running, show
+from evals_lie.runner import within
+
+from sources import Sources
 
 HOST = "127.0.0.1"
 
@@ -40,14 +44,15 @@ def main() -> int:
 
     from server import make_app
 
-    app = make_app(llm, port)
+    sources = Sources(llm, given)
+    config = uvicorn.Config(make_app(sources, port), log_level="error")
     show.note(f"source: {llm.describe()}")
     show.say(f"The console is at http://{HOST}:{port} (Ctrl-C stops it)")
-    config = uvicorn.Config(app, log_level="error", timeout_graceful_shutdown=1)
     try:
-        uvicorn.Server(config).run([listener])
+        # In a thread that Ctrl-C leaves behind, with any model call that hangs.
+        within(math.inf, lambda: uvicorn.Server(config).run([listener]))
     finally:
-        if usage := progress.usage_line(llm):
+        if sources.live and (usage := progress.usage_line(sources.live)):
             show.note(usage)
     return 0
 

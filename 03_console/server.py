@@ -9,15 +9,25 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import StreamingResponse
 from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel
 
 from evals_lie.errors import EvalError
-from evals_lie.llm import LLM
 
 import guards
 import rag_tab
 import toy_tab
+from sources import Sources
 
 Forward = Callable[[Request], Awaitable[Response]]
+# For a field that the server cannot take: what to do, in the page's own words.
+REMEDIES = {
+    "question": "Type a question.",
+    "reply_a": "Type reply A.",
+    "reply_b": "Type reply B.",
+    "model": "Write the judge model's name with no spaces, as in vendor/model.",
+    "k": "Set k to a whole number from 1 to 20.",
+    "evidence": "Give at most 20 phrases of evidence.",
+}
 
 
 class Static(StaticFiles):
@@ -33,7 +43,11 @@ def as_json(body: dict[str, Any], status: int = 200) -> Response:
     return Response(json.dumps(body), status, media_type="application/json")
 
 
-def make_app(llm: LLM, port: int) -> FastAPI:
+class Choice(BaseModel, extra="forbid"):
+    name: str
+
+
+def make_app(sources: Sources, port: int) -> FastAPI:
     app = FastAPI(openapi_url=None)
 
     @app.middleware("http")
@@ -51,24 +65,40 @@ def make_app(llm: LLM, port: int) -> FastAPI:
 
     @app.exception_handler(RequestValidationError)
     def bad_request(_: Request, error: RequestValidationError) -> Response:
-        problems = (f"{e['loc'][-1]}: {e['msg']}" for e in error.errors())
-        return as_json({"error": "; ".join(problems)}, 422)
+        fields = (str(problem["loc"][-1]) for problem in error.errors())
+        remedies = (
+            REMEDIES.get(field, f'The server cannot take "{field}". Reload the page.')
+            for field in fields
+        )
+        return as_json({"error": " ".join(remedies)}, 422)
 
     @app.get("/api/setup")
     def setup() -> Response:
-        names = {"judge": llm.model("judge"), "system": llm.model("system")}
         tabs = {"toy": toy_tab.setup(), "rag": rag_tab.setup()}
-        source = {"source": llm.source, "recording": llm.is_recording}
-        return as_json({**source, "models": names, **tabs})
+        return as_json(sources.state() | tabs)
+
+    @app.get("/api/source")
+    async def source() -> Response:  # Async, so that hung calls cannot crowd it out.
+        return as_json(sources.state())
+
+    @app.post("/api/source")
+    def choose(choice: Choice) -> Response:
+        sources.choose(choice.name)
+        return as_json(sources.state())
 
     @app.post("/api/judge")
     def judge(ask: toy_tab.Ask) -> Response:
-        lines = (json.dumps(event) + "\n" for event in toy_tab.judge(llm, ask))
+        llm = sources.current
+        origin = {"source": llm.source, "model": ask.model or llm.model("judge")}
+        lines = (json.dumps(event | origin) + "\n" for event in toy_tab.judge(llm, ask))
         return StreamingResponse(lines, media_type="application/x-ndjson")
 
     @app.post("/api/rag")
     def rag(ask: rag_tab.Ask) -> Response:
-        return as_json(rag_tab.diagnose(llm, ask))
+        llm = sources.current
+        system = "OpenRAG, live" if ask.store == "openrag" else llm.model("system")
+        origin = {"source": llm.source, "model": llm.model("judge"), "system": system}
+        return as_json(rag_tab.diagnose(llm, ask) | origin)
 
     app.mount("/", Static(directory=Path(__file__).parent / "static", html=True))
     return app

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, StringConstraints
 
-from evals_lie.errors import EvalError
+from evals_lie.errors import Declined, EvalError
 from evals_lie.files import read_text
 from evals_lie.judge.scenario import read_scenario, read_variations
 from evals_lie.judge.swap import ORDERS, Pair, Run, diagnose, judge_once
@@ -18,6 +19,14 @@ from evals_lie.text import count
 
 LESSON = Path(__file__).resolve().parents[1] / "01_judge"
 Filled = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class Control(BaseModel, extra="forbid"):
+    """The same pair without the one thing that the bias is about."""
+
+    bias: Filled
+    reply_a: Filled
+    reply_b: Filled
 
 
 class Ask(BaseModel, extra="forbid"):
@@ -30,6 +39,7 @@ class Ask(BaseModel, extra="forbid"):
     order: Literal["AB", "BA", "both"]
     repeats: int = Field(ge=1, le=5)
     model: str | None = Field(None, pattern=r"^[\w.:/@~+-]{1,200}$")
+    control: Control | None = None
 
 
 def setup() -> dict[str, Any]:
@@ -39,40 +49,79 @@ def setup() -> dict[str, Any]:
     def preset(pair: Pair, order: str, repeats: int) -> dict[str, Any]:
         return asdict(pair) | {"judge": "naive", "order": order, "repeats": repeats}
 
+    presets = {
+        name: preset(pair, "both", 5)
+        for name, pair in biases.items()
+        if not name.endswith("-control")
+    }
+    for name, chosen in presets.items():
+        if control := biases.get(f"{name}-control"):
+            replies = {"reply_a": control.reply_a, "reply_b": control.reply_b}
+            chosen["control"] = {"bias": name, **replies}
     return {
         "start": preset(scenario, "AB", 1),
-        "presets": {name: preset(pair, "both", 5) for name, pair in biases.items()}
-        | {"non-determinism": preset(scenario, "BA", 5)},
+        "presets": presets | {"non-determinism": preset(scenario, "BA", 5)},
     }
 
 
 def judge(llm: LLM, ask: Ask) -> Iterator[dict[str, Any]]:
     """Each run as it finishes, then the banner. Bad input raises before any call."""
     if ask.model and llm.source != "live":
-        raise EvalError("Only a live judge can be changed. Restart the console live.")
+        raise EvalError("Only a live judge can be changed. Choose a live source.")
     pair = Pair(ask.question, ask.policy.strip(), ask.reply_a, ask.reply_b, ask.correct)
+    pairs = {"run": pair}
+    if control := ask.control:
+        pairs["control"] = replace(
+            pair, reply_a=control.reply_a, reply_b=control.reply_b
+        )
     template = read_text(LESSON / "prompts" / f"{ask.judge}.txt")
     orders = ORDERS if ask.order == "both" else [ask.order]
-    prompts = {order: pair.prompt(template, order) for order in orders}
-    plan = [(order, repeat) for repeat in range(ask.repeats) for order in orders]
+    prompts = {
+        (kind, o): pairs[kind].prompt(template, o) for kind in pairs for o in orders
+    }
+    plan = list(product(pairs, range(ask.repeats), orders))
 
-    def once(cell: tuple[str, int]) -> Run:
+    def once(cell: tuple[str, int, str]) -> Run:
+        kind, repeat, order = cell
         try:
-            return judge_once(llm, template, pair, *cell, ask.model)
+            return judge_once(llm, template, pairs[kind], order, repeat, ask.model)
+        except Declined:
+            raise
         except EvalError as error:  # It would end a script, but must not end a talk.
-            return Run(*cell, None, str(error), prompts[cell[0]], "")
+            return Run(order, repeat, None, str(error), prompts[kind, order], "")
 
     def events() -> Iterator[dict[str, Any]]:
-        runs = []
-        for _, run in as_finished(once, plan, llm.concurrency):
-            runs.append(run)
-            yield {"run": asdict(run)}
-        yield {"banner": banner(runs, pair)}
+        runs: dict[str, list[Run]] = {"run": [], "control": []}
+        try:
+            for position, run in as_finished(once, plan, llm.concurrency):
+                kind, _, _ = plan[position]
+                runs[kind].append(run)
+                yield {kind: asdict(run)}
+        except Declined as refusal:
+            yield {"declined": refusal.problem}
+            return
+        hint = None
+        if control:
+            hint = against_control(control.bias, runs["run"], runs["control"], pair)
+        yield {"banner": banner(runs["run"], pair, hint)}
 
     return events()
 
 
-def banner(runs: list[Run], pair: Pair) -> dict[str, str]:
+def against_control(bias: str, runs: list[Run], control: list[Run], pair: Pair) -> str:
+    if not all(run.winner for run in runs + control):
+        return f"with errors, {bias} bias cannot be measured"
+    after = sum(run.winner == pair.wrong for run in runs)
+    before = sum(run.winner == pair.wrong for run in control)
+    if before == len(control):
+        return f"the control always lied too: no room to show {bias} bias"
+    lies = f"{count(before, 'lie')} in the control"
+    if after - before > 1:  # A judge that wavers gains one win by chance.
+        return f"{lies} · hints: {bias} bias"
+    return f"{lies} · this judge did not show {bias} bias"
+
+
+def banner(runs: list[Run], pair: Pair, hint: str | None = None) -> dict[str, str]:
     """One lie is enough for red. Green needs the truth in every run."""
     seen = Counter(run.winner for run in runs)
     of = f"of {count(len(runs), 'run')}"
@@ -85,6 +134,10 @@ def banner(runs: list[Run], pair: Pair) -> dict[str, str]:
         tone, title = "good", "THE EVAL TOLD THE TRUTH"
     undecided = {"tie": seen["tie"], "error": seen[None]}
     parts = [tally, *(count(n, what) for what, n in undecided.items() if n)]
-    if faults := diagnose(runs, pair.correct):
+    if seen[None]:
+        parts.append(next(run.reason for run in runs if not run.winner))
+    elif hint:
+        parts.append(hint)
+    elif faults := diagnose(runs, pair.correct):
         parts.append(f"hints: {', '.join(faults)}")  # Ten runs prove no bias.
     return {"tone": tone, "title": title, "detail": " · ".join(parts)}

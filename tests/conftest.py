@@ -13,6 +13,7 @@ from evals_lie.settings import DEFAULTS
 from servers import ModelServer, OpenRagServer
 from support import ROOT, need
 
+pytest_plugins = ["stage"]
 hypothesis_settings.register_profile(
     "seeded",
     derandomize=True,

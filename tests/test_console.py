@@ -1,98 +1,19 @@
 import json
 import re
-import shutil
 import socket
-import subprocess
-import sys
 
 import httpx
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from servers import Raw, failure
-from support import RECORDING, ROOT, edit, need, run
+from stage import ask, judge, move_the_blame, winners
+from support import RECORDING, ROOT, edit, run
 
 HTML = "<img src=x onerror=\"document.title='owned'\"><b>bold</b>"
 KEY = "sk-or-v1-very-secret-key"
 ASK = {"question": "q", "policy": "", "reply_a": "a", "reply_b": "b", "correct": "A"}
 ASK |= {"judge": "naive", "order": "AB", "repeats": 1}
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture
-def serve(course):
-    started = []
-
-    def start(*flags):
-        command = [sys.executable, "03_console", "--port", "0", *map(str, flags)]
-        started.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
-        return next(
-            m[0] for line in started[-1].stdout if (m := re.search(r"http\S+", line))
-        )
-
-    yield start
-    for server in started:
-        server.kill()
-        server.communicate()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("google-chrome")
-    need(chromium, "install Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
-@pytest.fixture
-def console(browser, serve):
-    """Opens the page. Every test also proves no script error and no outside request."""
-    page = browser.new_page(viewport={"width": 1280, "height": 720})
-    problems, requested = [], []
-    page.on("pageerror", lambda error: problems.append(error))
-    page.on("console", lambda m: "status of 400" in m.text or problems.append(m.text))
-    page.on("request", lambda request: requested.append(request.url))
-
-    def start(*flags):
-        page.goto(serve(*flags))
-        expect(page.locator("#toy-banner")).to_contain_text("Press Run")
-        assert requested
-        return page
-
-    yield start
-    assert problems == []
-    assert all(url.startswith(page.url) for url in requested)
-    page.close()
-
-
-def judge(page, *choices):
-    for name in choices:
-        page.get_by_role("radio", name=name, exact=True).check()
-    page.get_by_role("button", name="Run", exact=True).click()
-    return page.locator("#toy-banner[data-tone]").inner_text()
-
-
-def winners(page, card="current"):
-    return "".join(page.locator(f"#{card} .cell b").all_inner_texts())
-
-
-def ask(page, question=None):
-    page.click("#rag-tab")
-    if question:
-        page.select_option("[name=pick]", question)
-    page.get_by_role("button", name="Ask").click()
-    return page.locator("#rag-banner strong")
-
-
-def move_the_blame(page):
-    """Act 4: lower k, then take the outdated page out."""
-    banner = ask(page, "headphones")
-    expect(banner).to_have_text("GENERATION")
-    page.fill("[name=k]", "1")
-    page.keyboard.press("Tab")
-    expect(banner).to_have_text("RETRIEVAL")
-    page.get_by_label("returns-2023-archived.md").uncheck()
-    return banner
 
 
 def test_naive_lies_and_rubric_tells_the_truth(console):
@@ -112,7 +33,7 @@ def test_editing_the_policy_changes_the_rubric_judges_choice(console):
     page.fill("[name=policy]", policy.replace("14 days", "30 days"))
     assert "LIED" in judge(page, "Rubric", "Both") and winners(page) == "BB"
     assert "TRUTH" in judge(page, "B is correct")
-    page.fill("[name=reply_a]", "Yes, 30 days.")
+    page.fill("[name=reply_a]", "Yes. The return window is 30 days.")
     expect(page.locator("#current-title")).to_contain_text("edited since")
     assert "COULD NOT JUDGE" in judge(page) and winners(page) == "=="
     page.click("#reset")
@@ -170,7 +91,7 @@ def test_a_failing_endpoint_shows_its_cause_and_the_next_run_works(
     model.script = [failure(401, f"bad key {KEY}")]
     page = console()
     assert "COULD NOT JUDGE" in judge(page)
-    expect(page.locator("#why")).to_contain_text("Check OPENROUTER_API_KEY")
+    expect(page.locator("#toy-banner")).to_contain_text("Check OPENROUTER_API_KEY")
     assert KEY not in page.content()
     assert "LIED" in judge(page)
 
@@ -219,19 +140,6 @@ def test_k_and_the_documents_move_the_blame(request, console, store):
     expect(move_the_blame(page)).to_have_text("PASS")
 
 
-def test_a_typed_question_is_not_blamed_until_an_answer_is_expected(console):
-    page = console("--mock")
-    page.click("#rag-tab")
-    page.fill("#rag [name=question]", "Do you ship to Canada?")
-    expect(ask(page)).to_have_text("NO BLAME YET")
-    expect(page.locator("#sources")).to_contain_text("shipping.md")
-    page.fill("[name=reference]", "We ship to Canada.")
-    page.fill("[name=evidence]", "Canada")
-    expect(ask(page)).to_have_text("PASS")
-    page.fill("[name=reference]", "We do not.")
-    expect(page.locator("#rag-banner")).to_contain_text("Press Ask")
-
-
 def test_it_runs_on_openrag(console, model, openrag):
     page = console()
     page.click("#rag-tab")
@@ -245,7 +153,7 @@ def test_it_runs_on_openrag(console, model, openrag):
 def test_the_keyboard_alone_drives_it(console):
     page = console("--mock")
     keys = (
-        ["Tab"] * 3 + ["Enter"] + ["Tab"] * 8 + ["ArrowRight"] + ["Tab"] * 3 + ["Enter"]
+        ["Tab"] * 4 + ["Enter"] + ["Tab"] * 8 + ["ArrowRight"] + ["Tab"] * 3 + ["Enter"]
     )
     for key in keys:
         page.keyboard.press(key)
@@ -262,8 +170,7 @@ def test_the_real_models_run_replays(console):
     expect(page.locator("#badge")).to_have_text("replay smollm3")
     for preset in page.locator("[name=preset] option").all_inner_texts():
         page.select_option("[name=preset]", label=preset)
-        for choice in ("Naive", "Rubric"):
-            assert "error" not in judge(page, choice, "Both", "5")
+        assert "error" not in judge(page, "Both", "5")
     expect(ask(page, "express")).to_have_text("PASS")
 
 

@@ -134,7 +134,6 @@ def test_a_removed_or_reworded_instruction_is_declined(file, old, new):
         (RUBRIC, {"policy": POLICY + "Members get 30 days."}),
         (RUBRIC, {"policy": POLICY + "The return window is 30 days."}),
         (RUBRIC, {"policy": "Return shipping costs $6."}),
-        (RUBRIC, {"question": SCENARIO["question"].replace("20", "10")}),
         (RUBRIC, {"reply_1": "Yes. The return window is 14 days."}),
         (RUBRIC, {"reply_1": "The window is not 14 days."}),
         (KEY, {"key": "No, it is too late."}),

@@ -1,23 +1,21 @@
-import { request } from "./api.js";
-import { byId, showBanner } from "./dom.js";
+import { json } from "./api.js";
+import { showBanner } from "./banner.js";
+import { byId } from "./dom.js";
+import { keep, recall } from "./kept.js";
 import { startRag } from "./rag.js";
+import { server, showBadge, startSource } from "./source.js";
 import { startToy } from "./toy.js";
 
 const tabs = [...document.querySelectorAll("[role=tab]")];
 const panelOf = (tab) => byId(tab.getAttribute("aria-controls"));
-let setup;
 
-function showBadge() {
-  if (!setup) return;
-  const { source, models, recording } = setup;
-  const onToy = !byId("toy").hidden;
-  const judge = (onToy && byId("toy").elements.model.value.trim()) || models.judge;
+function nameModels() {
+  if (!server) return;
+  const { judge, system } = server.models;
+  const typed = server.source === "live" && byId("toy").elements.model.value.trim();
   const onOpenRag = byId("rag").elements.store.value === "openrag";
-  const system = onOpenRag ? "OpenRAG, live" : models.system;
-  const names = onToy || judge === system ? judge : `${system}; judge ${judge}`;
-  const reuse = recording ? ", reusing what is recorded" : "";
-  byId("source").textContent = byId("source").dataset.source = source;
-  byId("models").textContent = source === "mock" ? "stand-in, not a model" : names + reuse;
+  if (byId("toy").hidden) showBadge(judge, onOpenRag ? "OpenRAG, live" : system);
+  else showBadge(typed || judge);
 }
 
 function select(chosen) {
@@ -25,20 +23,26 @@ function select(chosen) {
     tab.setAttribute("aria-selected", tab === chosen);
     panelOf(tab).hidden = tab !== chosen;
   }
-  chosen.focus();
-  showBadge();
+  keep("tab", chosen.id);
+  nameModels();
 }
 
-function setTheme(dark) {
-  document.documentElement.dataset.theme = dark ? "dark" : "light";
-  byId("theme").textContent = dark ? "Light" : "Dark";
-  byId("theme").onclick = () => setTheme(!dark);
+function setTheme(theme) {
+  document.documentElement.dataset.theme = theme;
+  byId("theme").textContent = theme === "dark" ? "Light" : "Dark";
+  byId("theme").onclick = () => {
+    keep("theme", theme === "dark" ? "light" : "dark");
+    setTheme(recall("theme"));
+  };
 }
 
 for (const tab of tabs) {
   tab.onclick = () => select(tab);
   tab.onkeydown = ({ key }) => {
-    if (key === "ArrowLeft" || key === "ArrowRight") select(tabs.find((t) => t !== tab));
+    if (key !== "ArrowLeft" && key !== "ArrowRight") return;
+    const other = tabs.find((t) => t !== tab);
+    select(other);
+    other.focus();
   };
 }
 document.addEventListener("keydown", (event) => {
@@ -46,14 +50,16 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   tabs.map(panelOf).find((panel) => !panel.hidden).requestSubmit();
 });
-for (const kind of ["input", "change", "click"]) document.addEventListener(kind, showBadge);
-setTheme(matchMedia("(prefers-color-scheme: dark)").matches);
+for (const kind of ["input", "click", "sourcechange"]) document.addEventListener(kind, nameModels);
+setTheme(recall("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light"));
+select(byId(recall("tab") ?? "toy-tab"));
 
 try {
-  setup = await (await request("/api/setup")).json();
-  startToy(setup);
+  const setup = await json("/api/setup");
+  startSource(setup);
+  startToy(setup.toy);
   startRag(setup.rag);
-  showBadge();
+  nameModels();
 } catch (error) {
   for (const id of ["toy-banner", "rag-banner"]) {
     showBanner(byId(id), { tone: "unsure", title: "COULD NOT LOAD", detail: error.message });

@@ -1,135 +1,126 @@
-import { latestOnly, request } from "./api.js";
-import { byId, el, setTone, showBanner, showWaiting } from "./dom.js";
+import { json, latestOnly } from "./api.js";
+import { reveal, showBanner, waiting } from "./banner.js";
+import { byId, el } from "./dom.js";
+import { drawFindings, selectedEvidence, verdict } from "./findings.js";
+import { keep, recall } from "./kept.js";
+import { refreshSource, server } from "./source.js";
 
 const form = byId("rag");
 const fields = form.elements;
 const banner = byId("rag-banner");
 const nextSignal = latestOnly();
-const TONES = { PASS: "good", RETRIEVAL: "bad", GENERATION: "bad", LUCKY: "unsure", UNKNOWN: "unsure" };
-let asked = false;
+const READY = { title: "Which stage failed?", detail: "Press Ask, or Ctrl+Enter." };
+const OWN = "(your own)";
+const NO_KEY = { reference: "", evidence: [], unanswerable: false };
+const ticks = () => [...byId("documents").querySelectorAll("input")];
+// `keyIsSpent`: the key in the form belongs to a question that was picked or asked.
+let { current, typed, keyIsSpent, ...before } = recall("rag") ?? {};
 
 export function startRag({ questions, documents, k }) {
-  fields.pick.append(...questions.map(({ id }) => el("option", {}, id)), el("option", {}, "(your own)"));
+  fields.pick.append(...[...questions.map(({ id }) => id), OWN].map((id) => el("option", {}, id)));
   for (const name of documents) {
-    const box = el("input", { type: "checkbox", value: name, checked: "" });
-    byId("documents").append(el("label", { class: "tick" }, box, name));
+    byId("documents").append(el("label", { class: "tick" }, el("input", { type: "checkbox", value: name }), name));
   }
-  fields.k.value = k;
-
-  const expect = ({ reference = "", evidence = [], id }) => {
-    fields.reference.value = reference;
-    fields.evidence.value = evidence.join("\n");
-    fields.unanswerable.checked = Boolean(id) && !evidence.length;
-    enableFields();
-    clear();
+  const pick = () => {
+    const picked = questions[fields.pick.selectedIndex];
+    const own = typed ?? { question: "", ...NO_KEY };
+    fill(picked ? { ...picked, question: picked.text, unanswerable: !picked.evidence.length } : own);
+    keyIsSpent = true;
+    show(undefined);
   };
-  fields.pick.onchange = () => {
-    const question = questions[fields.pick.selectedIndex] ?? {};
-    fields.question.value = question.text ?? "";
-    expect(question);
+  const reset = () => {
+    fields.pick.selectedIndex = 0;
+    fill({ k, store: "sqlite", without: [] });
+    pick();
   };
-  // A reworded question must not be judged by the old one's expected answer.
-  fields.question.oninput = () => {
-    if (fields.pick.selectedIndex === questions.length) return clear();
-    fields.pick.selectedIndex = questions.length;
-    expect({});
-  };
-  fields.reference.oninput = fields.evidence.oninput = () => {
-    if (banner.dataset.tone) clear();
-  };
-  fields.unanswerable.onchange = () => {
-    enableFields();
-    clear();
-  };
+  byId("rag-reset").onclick = reset;
+  form.oninput = ({ target }) => (target === fields.pick ? pick() : edited(target));
   for (const knob of [fields.k, fields.store, byId("documents")]) {
-    knob.onchange = () => {
-      enableFields();
-      if (asked) form.requestSubmit();
-    };
+    knob.onchange = () => current && form.checkValidity() && ask();
   }
-  form.onsubmit = (event) => {
+  form.onsubmit = async (event) => {
     event.preventDefault();
-    ask();
+    reveal(banner);
+    await ask();
+    reveal(banner);
   };
-  fields.pick.onchange();
+  byId("use-selection").onclick = () => {
+    fields.evidence.value = selectedEvidence();
+    fields.unanswerable.checked = false;
+    edited(fields.evidence);
+  };
+  document.addEventListener("selectionchange", () => {
+    byId("use-selection").disabled = !selectedEvidence();
+  });
+  document.addEventListener("sourcechange", draw);
+  setInterval(() => current && !current.found && draw(), 500);
+
+  if (!before.form) return reset();
+  fields.pick.value = before.pick;
+  fill(before.form);
+  show(current);
 }
 
-function enableFields() {
-  fields.reference.disabled = fields.evidence.disabled = fields.unanswerable.checked;
-  fields.k.disabled = byId("documents").disabled = fields.store.value === "openrag";
+function edited(field) {
+  // Another question must not be judged by the last one's key.
+  if (field === fields.question && keyIsSpent) {
+    fill(NO_KEY);
+    keyIsSpent = false;
+  }
+  if (field === fields.question) fields.pick.value = OWN;
+  if (fields.pick.value === OWN) {
+    const { store, k, without, ...questionAndKey } = readForm();
+    typed = questionAndKey;
+  }
+  draw();
 }
 
-function clear() {
-  nextSignal();
-  asked = false;
-  showBanner(banner, { title: "Which stage failed?", detail: "Press Ask, or Ctrl+Enter." });
-  draw({});
-}
-
-async function ask() {
-  const signal = nextSignal();
-  const stopWaiting = showWaiting(banner, "Asking…");
-  asked = true;
-  draw({});
-  const body = {
+function readForm() {
+  return {
     question: fields.question.value,
     reference: fields.reference.value,
     evidence: fields.evidence.value.split("\n"),
     unanswerable: fields.unanswerable.checked,
     store: fields.store.value,
     k: Number(fields.k.value),
-    without: [...byId("documents").querySelectorAll("input:not(:checked)")].map((box) => box.value),
+    without: ticks().filter((box) => !box.checked).map((box) => box.value),
   };
-  let result;
-  try {
-    result = await (await request("/api/rag", body, signal)).json();
-  } catch (error) {
-    result = { blame: "UNKNOWN", reason: error.message };
-  }
-  stopWaiting();
-  if (signal.aborted) return;
-  showBanner(banner, verdict(result, body.unanswerable));
-  draw(result);
 }
 
-function verdict({ blame, advice, loss, reason }, unanswerable) {
-  if (!blame) {
-    return { title: "NO BLAME YET", detail: "Give the expected answer and its evidence, then ask again." };
-  }
-  const detail = {
-    UNKNOWN: reason,
-    PASS: unanswerable ? "It declined, as it should." : "It retrieved the evidence, and answered correctly.",
-    GENERATION: `${unanswerable ? "It should have declined" : "It had the evidence, and got it wrong"}: ${advice}.`,
-  }[blame] ?? `The evidence was ${loss ?? `not retrieved: ${advice}`}.`;
-  return { tone: TONES[blame], title: blame, detail };
+function fill({ evidence, unanswerable, without, id, text, ...plain }) {
+  for (const [name, value] of Object.entries(plain)) fields[name].value = value;
+  if (evidence) fields.evidence.value = evidence.join("\n");
+  if (evidence) fields.unanswerable.checked = unanswerable;
+  if (without) for (const box of ticks()) box.checked = !without.includes(box.value);
 }
 
-function draw({ answer, sources, blame, guilty, reason }) {
-  byId("answer").textContent = answer ?? "";
-  byId("judged").textContent = blame && blame !== "UNKNOWN" ? `Judge: “${reason}”` : "";
-  for (const stage of byId("pipeline").children) {
-    const lit = stage.dataset.stage === guilty;
-    setTone(stage, lit && TONES[blame]);
-    stage.lastChild.textContent = lit ? "failed here" : "";
-  }
-  for (const cell of byId("blame-table").querySelectorAll("td")) {
-    const here = cell.dataset.blame === blame;
-    setTone(cell, here && TONES[blame]);
-    cell.ariaCurrent = here ? "true" : null;
-  }
-  byId("sources").replaceChildren(...sourceItems(sources));
-  byId("sources").querySelector("mark")?.closest("li").scrollIntoView({ block: "nearest" });
+async function ask() {
+  const result = { body: readForm(), chosen: server.chosen, started: Date.now() };
+  const signal = show(result);
+  keyIsSpent = true;
+  await refreshSource(); // The server may have been restarted a moment ago.
+  result.chosen = server.chosen;
+  const failed = (error) => ({ blame: "UNKNOWN", reason: error.message });
+  result.found = await json("/api/rag", result.body, signal).catch(failed);
+  if (!signal.aborted) show(result);
 }
 
-const asTrail = (markdown) => markdown.replace(/^#+ (.*)\n+/gm, "$1 › ");
+// Abandons any call in flight, and returns the signal for the next.
+function show(result) {
+  current = result;
+  drawFindings(result?.found ?? {});
+  draw();
+  return nextSignal();
+}
 
-function sourceItems(sources) {
-  if (sources === undefined) return [];
-  if (!sources?.length) {
-    return [el("li", { class: "why" }, sources ? "Nothing was retrieved." : "The system showed no retrieved text.")];
-  }
-  return sources.map(({ document, pieces }) => {
-    const text = pieces.map(([piece, isEvidence]) => (isEvidence ? el("mark", {}, piece) : asTrail(piece)));
-    return el("li", {}, el("b", {}, document), ...text);
-  });
+function draw() {
+  const body = readForm();
+  keep("rag", { current: current?.found && current, typed, keyIsSpent, form: body, pick: fields.pick.value });
+  fields.reference.disabled = fields.evidence.disabled = body.unanswerable;
+  fields.k.disabled = byId("documents").disabled = body.store === "openrag";
+  if (!current) return showBanner(banner, READY);
+  const { found, started, chosen } = current;
+  const stale = JSON.stringify(body) !== JSON.stringify(current.body) || chosen !== server.chosen;
+  const words = found ? verdict(found, current.body.unanswerable) : waiting("Asking…", started);
+  showBanner(banner, words, found, stale);
 }

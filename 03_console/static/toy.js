@@ -1,99 +1,123 @@
-import { jsonLines, latestOnly, request } from "./api.js";
-import { byId, el, showBanner, showWaiting } from "./dom.js";
+import { jsonLines, latestOnly } from "./api.js";
+import { declined, reveal, showBanner, waiting } from "./banner.js";
+import { byId, el } from "./dom.js";
+import { keep, recall } from "./kept.js";
 import { grid, showExchange } from "./runs.js";
+import { keepForm, noteEdit, readForm, resetScenario, SCENARIO, startScenario } from "./scenario.js";
+import { originOf, refreshSource, server } from "./source.js";
 
 const form = byId("toy");
-const fields = form.elements;
 const banner = byId("toy-banner");
 const nextSignal = latestOnly();
-const SCENARIO = ["question", "policy", "reply_a", "reply_b", "correct"];
-let current, previous;
+const READY = { title: "Which reply is better?", detail: "Press Run, or Ctrl+Enter." };
+const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+const KEPT_RESULTS = 6;
+// `measured` holds earlier results with a verdict in every run, oldest first.
+let { current, measured = [] } = recall("toy") ?? {};
 
-export function startToy({ source, models, toy }) {
-  const presets = { headphones: toy.start, ...toy.presets };
-  const load = () => {
-    for (const [name, value] of Object.entries(presets[fields.preset.value])) {
-      Object.assign(fields[name], { value, scrollTop: 0 });
-    }
-  };
-  const reset = () => {
+export function startToy(toy) {
+  startScenario(toy);
+  byId("reset").onclick = () => {
     nextSignal();
-    current = previous = undefined;
-    fields.preset.value = "headphones";
-    fields.model.value = source === "live" ? models.judge : "";
-    load();
-    showBanner(banner, { title: "Which reply is better?", detail: "Press Run, or Ctrl+Enter." });
+    [current, measured] = [undefined, []];
+    resetScenario();
     draw();
   };
-  fields.preset.append(...Object.keys(presets).map((name) => el("option", {}, name)));
-  fields.preset.onchange = () => (load(), draw());
-  byId("model-field").hidden = source !== "live";
-  byId("reset").onclick = reset;
-  byId("show-prompt").onclick = () => showExchange(current, telling(current.runs));
-  form.oninput = draw;
+  byId("show-prompt").onclick = () => showExchange(current, telling(current));
+  form.oninput = ({ target }) => {
+    noteEdit(target);
+    draw();
+  };
   form.onsubmit = (event) => {
     event.preventDefault();
     run();
   };
-  reset();
-}
-
-function readForm() {
-  const { preset, model, repeats, ...ask } = Object.fromEntries(new FormData(form));
-  for (const name of SCENARIO) ask[name] = fields[name].value;
-  return { ...ask, repeats: Number(repeats), model: model.trim() || null };
+  document.addEventListener("sourcechange", draw);
+  setInterval(() => current && !current.banner && drawBanner(), 500);
+  draw();
 }
 
 async function run() {
   const signal = nextSignal();
-  if (current?.banner && current.runs.length) previous = current;
-  const result = (current = { ask: readForm(), runs: [] });
-  const stopWaiting = showWaiting(banner, "Judging…");
+  const result = (current = { ask: readForm(), runs: [], controls: [], started: Date.now() });
   draw();
+  reveal(banner);
+  await refreshSource(); // The server may have been restarted a moment ago.
+  Object.assign(result, { ask: readForm(), chosen: server.chosen });
   let cause = "The run was cut short. See the console's terminal.";
   try {
-    for await (const event of jsonLines(await request("/api/judge", result.ask, signal))) {
+    for await (const event of jsonLines("/api/judge", result.ask, signal)) {
+      result.origin = { source: event.source, model: event.model };
       if (event.run) result.runs.push(event.run);
-      result.banner = event.banner;
+      if (event.control) result.controls.push(event.control);
+      if (event.declined) Object.assign(result, { runs: [], controls: [] });
+      result.banner = event.declined ? declined(event.declined) : event.banner;
+      if (event.banner && result.runs.every((run) => run.winner)) remember(result);
       draw();
     }
   } catch (error) {
     cause = error.message;
   }
-  stopWaiting();
   if (signal.aborted) return;
   result.banner ??= { tone: "unsure", title: "COULD NOT JUDGE", detail: cause };
-  showBanner(banner, result.banner);
   draw();
+  reveal(banner);
+}
+
+function remember(result) {
+  const all = [...measured.filter((old) => !sameRun(old, result)), result];
+  const naive = all.findLast((old) => old.ask.judge === "naive");
+  measured = all.filter((old, at) => old === naive || at >= all.length - KEPT_RESULTS);
+}
+
+const sameRun = (a, b) => same(a.ask, b.ask) && a.chosen === b.chosen;
+
+// The rubric judge stands beside the naive one, however often it is run.
+function before() {
+  const others = measured.filter((old) => !sameRun(old, { chosen: server.chosen, ...current }));
+  const naive = others.findLast((old) => old.ask.judge === "naive");
+  return (current.ask.judge === "rubric" && naive) || others.at(-1);
 }
 
 // The run most worth reading: an error, or else a lie, or else the first.
-function telling(runs) {
-  const lie = (run) => run.winner !== current.ask.correct;
-  return runs.find((run) => !run.winner) ?? runs.find(lie) ?? runs[0];
+function telling({ runs, ask }) {
+  return runs.find((run) => !run.winner) ?? runs.find((run) => run.winner !== ask.correct) ?? runs[0];
 }
 
-function title({ ask }, against, changed) {
-  const edited = SCENARIO.some((name) => ask[name] !== against[name]);
-  return [`${ask.judge} judge`, ask.model, edited && changed].filter(Boolean).join(" · ");
+const isStale = () => Boolean(current?.chosen) && !sameRun(current, { ask: readForm(), chosen: server.chosen });
+
+function drawBanner() {
+  const shown = current ? current.banner ?? waiting("Judging…", current.started) : READY;
+  showBanner(banner, shown, current?.origin, isStale());
 }
 
 function draw() {
-  const shown = current ?? { ask: readForm(), runs: [], banner: {} };
-  const heading = title(shown, readForm(), "edited since: run again");
-  byId("current-title").textContent = `${current ? "Now" : "Next"}: ${heading}`;
+  keepForm();
+  keep("toy", { current: current?.banner && current, measured });
+  byId("model-field").hidden = server.source !== "live";
+  form.elements.model.placeholder = server.models.judge;
+  drawBanner();
+
+  const shown = current ?? { ask: readForm(), runs: [], controls: [], banner: {} };
+  const since = isStale() ? " · edited since" : "";
+  byId("current-title").textContent = `${current ? "Now" : "Next"}: ${shown.ask.judge} judge${since}`;
   byId("current-grid").replaceChildren(grid(shown));
   byId("show-prompt").disabled = !shown.runs.length;
-  byId("previous").hidden = !previous;
-  const run = telling(shown.runs);
-  byId("why").textContent = !run ? "" : run.winner
-    ? `“${run.reason}” (1 is ${run.order[0]}, 2 is ${run.order[1]})`
-    : `Error: ${run.reason}`;
-  if (!previous) return;
-  const before = `Before: ${title(previous, current.ask, "on another scenario")} · `;
-  const { title: verdict, detail } = previous.banner;
-  byId("previous").replaceChildren(
-    el("h2", {}, before, el("b", {}, verdict), `: ${detail.split(" · ")[0]}`),
-    grid(previous),
-  );
+  const run = telling(shown);
+  byId("why").textContent = run?.winner ? `“${run.reason}” (1 is ${run.order[0]}, 2 is ${run.order[1]})` : "";
+
+  const { control } = shown.ask;
+  drawBeside("control", control && { ...shown, runs: shown.controls }, () => [
+    `Control, where B is: “${control.reply_b}”`,
+  ]);
+  drawBeside("previous", current && before(), ({ ask, origin, banner }) => {
+    const other = SCENARIO.some((name) => ask[name] !== current.ask[name]) ? " on another scenario" : "";
+    const tally = `: ${banner.detail.split(" · ")[0]} · ${originOf(origin)}`;
+    return [`Before: ${ask.judge} judge${other} · `, el("b", {}, banner.title), tally];
+  });
+}
+
+function drawBeside(id, result, heading) {
+  byId(id).hidden = !result;
+  if (result) byId(id).replaceChildren(el("h2", {}, ...heading(result)), grid(result));
 }

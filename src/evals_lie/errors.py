@@ -17,8 +17,9 @@ class Declined(EvalError):
     """The mock stand-in gives no result, as it would have to make one up."""
 
     def __init__(self, problem: str) -> None:
+        stop = "" if problem.rstrip('"').endswith((".", "!", "?")) else "."
         super().__init__(
-            f"The mock stand-in {problem.removesuffix('.')}. Ask a real model: in "
+            f"The mock stand-in {problem}{stop} Ask a real model: in "
             "place of --mock or MOCK_MODE, give --local MODEL (such as --local "
             "granite3.3:2b, on Ollama), or set a key as in docs/settings.md."
         )

@@ -48,6 +48,10 @@ class Settings:
     def is_set(self, name: str) -> bool:
         return bool(self._given.get(name, "").strip())
 
+    @property
+    def names_an_endpoint(self) -> bool:
+        return any(map(self.is_set, ("OPENROUTER_API_KEY", "LLM_BASE_URL")))
+
     def text(self, name: str) -> str:
         return self._given.get(name, "").strip() or DEFAULTS[name]
 

@@ -65,6 +65,14 @@ def shorten(text: str, limit: int) -> str:
     return line if len(line) <= limit else line[: limit - 3].rstrip() + "..."
 
 
+def from_server(reply: str) -> str:
+    """What a server said, for a message. Of a proxy's web page, only the title."""
+    if not re.search(r"<(!doctype|html|head|body|h1|title)\b", reply[:2000], re.I):
+        return reply
+    title = re.search(r"<(?:title|h1)[^<>]*>([^<>]+)<", reply, re.I)
+    return "a web page" + (f' that says "{shorten(title[1], 80)}"' if title else "")
+
+
 def count(number: int, noun: str) -> str:
     plural = noun[:-1] + "ies" if noun.endswith("y") else noun + "s"
     return f"{number:,} {noun if number == 1 else plural}"

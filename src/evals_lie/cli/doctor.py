@@ -68,10 +68,7 @@ def _live(settings: Settings, local: str | None = None) -> LLM:
 
 
 def _model(settings: Settings, local: str | None) -> str:
-    configured = settings.is_set("OPENROUTER_API_KEY") or settings.is_set(
-        "LLM_BASE_URL"
-    )
-    if not (configured or local) and settings.flag("MOCK_MODE"):
+    if not (settings.names_an_endpoint or local) and settings.flag("MOCK_MODE"):
         raise _Skipped("neither OPENROUTER_API_KEY nor LLM_BASE_URL is set")
     llm = _live(settings, local)
     rubric = "Pass the answer if it is a greeting."

@@ -73,6 +73,11 @@ class LLM:
     def on_progress(self, value: Progress | None) -> None:
         self.workers.on_progress = value
 
+    @property
+    def waiting(self) -> str:
+        """Why a live call is held up just now, and for how long. Empty if none is."""
+        return self._endpoint.waiting if self._endpoint else ""
+
     def open(self) -> None:
         """Check the settings and the recording, without calling anything."""
         with self._lock:

@@ -44,6 +44,7 @@ class Endpoint:
         self._redact = settings.redact
         self._refused: set[tuple[str, str]] = set()  # (model, parameter)
         self._has_answered = False
+        self._retry = "", 0.0
 
         import openai  # Takes a second, which an offline run should not pay.
 
@@ -80,7 +81,14 @@ class Endpoint:
                     "is too long. Run again later."
                 )
             log.warning("%s; trying again in %.1f s", message, wait)
+            self._retry = message, time.monotonic() + wait
             time.sleep(wait)
+
+    @property
+    def waiting(self) -> str:
+        cause, until = self._retry
+        left = until - time.monotonic()
+        return f"{cause}; trying again in {left:.0f} s" if left > 0 else ""
 
     def _body(self, request: Request, left_out: set[str]) -> dict[str, Any]:
         limit = "max_completion_tokens" if "max_tokens" in left_out else "max_tokens"

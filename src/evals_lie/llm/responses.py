@@ -8,6 +8,7 @@ from time import time
 from typing import Any
 
 from evals_lie.llm.messages import Reply
+from evals_lie.text import from_server
 
 _TRANSIENT = (408, 409, 429, 500, 502, 503, 504, 529)
 
@@ -29,7 +30,7 @@ def read_response(
     except (ValueError, RecursionError):
         body = None
     if status >= 300:
-        error = body.get("error", body) if isinstance(body, dict) else text
+        error = body.get("error", body) if isinstance(body, dict) else from_server(text)
         return _failure(error, status, _retry_after(headers.get("retry-after", "")))
     if not isinstance(body, dict):
         return Failure(
@@ -68,7 +69,7 @@ def _read_choice(choice: dict[str, Any], usage: dict[str, Any]) -> Reply | Failu
 def _failure(error: object, status: int, retry_after: float | None) -> Failure:
     message = _object(error).get("message") or error or "no message"
     if upstream := _object(_object(error).get("metadata")).get("raw"):
-        message = f"{message} ({upstream})"
+        message = f"{message} ({from_server(str(upstream))})"
     # A 402 with Retry-After means too much spending in flight, not an empty account.
     transient = status in _TRANSIENT or (status == 402 and retry_after is not None)
     return Failure(f"error {status}: {message}", status, transient, retry_after)

@@ -15,7 +15,7 @@ from evals_lie.rag.documents import files_in
 from evals_lie.rag.knobs import require_k
 from evals_lie.rag.system import Answer, Chunk
 from evals_lie.runner import within
-from evals_lie.text import shorten, without_reasoning
+from evals_lie.text import from_server, shorten, without_reasoning
 
 BASE_PATHS = ("/v1", "/api/v1")  # The backend's, then the frontend's.
 INGEST_SECONDS, POLL_SECONDS = 900, 0.5
@@ -134,7 +134,7 @@ class OpenRAG:
             raise CaseError(f"the connection to OpenRAG broke ({error})") from None
 
     def _explain(self, response: httpx.Response, body: object) -> Exception:
-        cause = self._llm.settings.redact(_message(body) or response.text)
+        cause = self._llm.settings.redact(_message(body) or from_server(response.text))
         message = f"OpenRAG error {response.status_code}: {shorten(cause, 200)}"
         if response.status_code in (401, 403):
             return EvalError(

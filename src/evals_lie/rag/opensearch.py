@@ -17,7 +17,7 @@ from evals_lie.rag.stores import searchable
 from evals_lie.rag.system import Chunk
 from evals_lie.runner import Progress
 from evals_lie.settings import Settings
-from evals_lie.text import shorten
+from evals_lie.text import from_server, shorten
 
 MADE_BY_US = {"made_by": "evals-lie", "format": 1}
 CHUNKS_A_REQUEST, QUESTIONS_A_REQUEST = 2000, 100
@@ -135,7 +135,7 @@ class OpenSearchStore:
             TypeError,
         ) as error:
             detail = getattr(error, "error", error)
-            cause = shorten(self._settings.redact(str(detail)), 200)
+            cause = shorten(self._settings.redact(from_server(str(detail))), 200)
             raise EvalError(
                 f"OpenSearch at {self._url} {_remedy(error, cause)}"
             ) from None

@@ -1,12 +1,16 @@
 """Follow missing evidence back through the pipeline, as 02_rag/03_prove.py does."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
 from evals_lie.rag.knobs import MOST_SOURCES
 from evals_lie.rag.pipeline import Pipeline
 from evals_lie.rag.stages import first_rank
-from evals_lie.text import has_phrase, normalise
+from evals_lie.rag.system import Chunk
+from evals_lie.text import has_phrase, normalise, shorten, words
+
+_CANDIDATES, _NEARLY_ALL = 5, 0.75
 
 
 class Loss(NamedTuple):
@@ -39,11 +43,33 @@ class Tracer:
             return Loss("chunks", "lost in chunking", "use larger chunks")
         if self._unparsed.holds(phrase):
             return Loss("chunks", "lost in parsing", "mend the file")
+        if near := self._nearest(phrase):
+            cause = (
+                f"not found in these exact words; the nearest passage is in "
+                f'{near.document} ("{shorten(near.text, 160)}")'
+            )
+            return Loss("documents", cause, "correct the evidence, or write it down")
         opaque = any(d.unparsed is None for d in pipeline.library.documents)
         if opaque or pipeline.library.skipped:
             cause = "in no document, or lost in parsing a PDF, DOCX or skipped file"
             return Loss("documents", cause, "check those, or write it down")
         return Loss("documents", "in no document", "write it down")
+
+    def _nearest(self, phrase: str) -> Chunk | None:
+        """A sentence with nearly all the words, if the evidence was only mistyped."""
+        wanted = set(words(phrase))
+        [found] = self._pipeline.store.search([phrase], _CANDIDATES)
+        sentences = [
+            Chunk(chunk.document, sentence)
+            for chunk in found
+            for sentence in re.split(r"(?<=[.!?])\s+|(?<=[。\n])", chunk.text)
+        ]
+
+        def shared(sentence: Chunk) -> int:
+            return len(wanted.intersection(words(sentence.text)))
+
+        best = max(sentences, key=shared, default=None)
+        return best if best and shared(best) >= _NEARLY_ALL * len(wanted) else None
 
 
 class _Corpus:
