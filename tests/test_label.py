@@ -1,8 +1,12 @@
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
 import pytest
 
-from evals_lie import EvalError, label
+from evals_lie import EvalError, calibrate, label
 
-from support import cli, edit, write
+from support import cli, cli_json, edit, write
 
 FILES = {
     "excel.csv": (
@@ -77,3 +81,53 @@ def test_a_row_that_changed_meanwhile_is_not_marked():
     with pytest.raises(EvalError, match="changed"):
         label(path, ask=lambda row: edit(path, "a0", "new") or True)
     assert "pass" not in path.read_text()
+
+
+def test_two_runs_on_one_file_lose_no_mark():
+    path = rows(200)
+    with ThreadPoolExecutor() as pool:
+        runs = [
+            pool.submit(label, path, sample=30, seed=seed, ask=lambda row: True)
+            for seed in (1, 2, 2)
+        ]
+    assert sum(run.result() for run in runs) == path.read_text().count("pass") >= 50
+
+
+def test_a_file_that_grows_is_refused_and_loses_nothing():
+    path = rows(3)
+
+    def append(row):
+        with path.open("a") as file:
+            return bool(file.write("\nq,new,,"))
+
+    with pytest.raises(EvalError, match="--labels"):
+        label(path, ask=append)
+    assert path.read_text().endswith("q,new,,")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can tell")
+def test_a_file_that_another_program_holds_open_is_refused():
+    path = rows(3)
+    with path.open("a"), pytest.raises(EvalError, match="another program"):
+        label(path, ask=lambda row: True)
+
+
+@pytest.mark.parametrize("name", ["labels.csv", "labels.jsonl"])
+def test_labels_kept_apart_are_appended_and_joined(name):
+    lines = [{"id": f"={n}", "answer": f"a{n}", "verdict": "pass"} for n in range(4)]
+    before = write("a.jsonl", lines).read_bytes()
+    done = cli("label", "a.jsonl", "--labels", name, stdin="p\nf\nq\n")
+    assert label("a.jsonl", labels=name, ask=lambda row: True) == 2
+    assert Path("a.jsonl").read_bytes() == before
+    assert "\n=" not in Path(name).read_text()
+    _, found = cli_json(*done.out.split("evals-lie ")[1].split())
+    assert (found["tp"], found["fp"]) == (3, 1)
+
+    edit("a.jsonl", "a0", "another answer")
+    assert calibrate("a.jsonl", labels=name).unlabelled == 1
+
+
+def test_a_users_own_labels_file_keeps_its_layout():
+    write("mine.csv", "Label;ID\r\nfail;1".encode("utf-16"))
+    assert label(rows(2), labels="mine.csv", ask=lambda row: True) == 1
+    assert Path("mine.csv").read_text("utf-16") == "Label;ID\nfail;1\npass;2\n"

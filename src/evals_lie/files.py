@@ -1,68 +1,92 @@
 """Read text however it was saved, and write it without risk of losing it."""
 
 import codecs
+import logging
 import os
+import re
 import shutil
+import signal
+import sys
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from evals_lie.errors import EvalError
 
 MAX_FILE_BYTES = 500_000_000
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
+_LATIN_CODE_PAGES = ("cp1250", "cp1252", "cp1254", "cp1257")
+log = logging.getLogger("evals_lie")
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+    limit = min(limit, MAX_FILE_BYTES)
     try:
-        if path.stat().st_size <= MAX_FILE_BYTES:
+        if path.stat().st_size <= limit:
             with path.open("rb") as file:
                 # A pipe has no size, so it shows its length only when read.
-                data = file.read() if path.is_file() else file.read(MAX_FILE_BYTES + 1)
-            if len(data) <= MAX_FILE_BYTES:
+                data = file.read() if path.is_file() else file.read(limit + 1)
+            if len(data) <= limit:
                 return data
     except OSError as error:
         raise EvalError(
             f"Cannot read {path}: {error.strerror}. Check the path."
         ) from None
-    raise EvalError(f"{path} is over the limit of 500 MB. Split it into smaller files.")
-
-
-def decode(data: bytes, path: Path) -> tuple[str, str]:
-    """The text and its encoding. A byte-order mark stays, so it can be written back."""
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF", b"\x1f\x8b")):
-        raise EvalError(
-            f"{path} is a workbook, PDF or archive, not text. Save it as CSV UTF-8."
-        )
-    for encoding in _likely_encodings(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text, encoding
     raise EvalError(
-        f"{path} holds NUL bytes, or an unknown or mixed encoding. Save it as UTF-8."
+        f"{path} is over the limit of {limit / 1e6:g} MB. Split it into smaller files."
     )
 
 
-def _likely_encodings(data: bytes) -> list[str]:
-    for mark, encoding in _BYTE_ORDER_MARKS.items():
-        if data.startswith(mark):
-            return [encoding]
-    if b"\0" in data[:2]:
-        return ["utf-16-be" if data[0] == 0 else "utf-16-le"]
-    # Reading a damaged UTF-8 file as cp1252 would garble all its other accents.
-    if not data.isascii() and not data.decode("utf-8", "ignore").isascii():
-        return ["utf-8"]
-    return ["utf-8", "cp1252"]
+def decode(data: bytes, path: Path, encoding: str | None = None) -> tuple[str, str]:
+    """The text and its encoding. A byte-order mark stays, so it can be written back."""
+    if data.startswith(
+        (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF", b"\x1f\x8b", b"PAR1")
+    ):
+        raise EvalError(f"{path} is an archive or a binary file. Save it as CSV UTF-8.")
+    try:
+        name = codecs.lookup(encoding or _encoding_of(data)).name
+        if name in ("utf-16", "utf-32"):  # These names would drop the mark.
+            name += "-be" if data.startswith((b"\xfe\xff", b"\0")) else "-le"
+        name = name.removesuffix("-sig")
+        text = data.decode(name)
+    except (LookupError, UnicodeError):
+        text = "\0"
+    if "\0" in text:
+        what = f"is not in {encoding}" if encoding else "is not text in one encoding"
+        raise EvalError(f"{path} {what}. Save it as UTF-8.")
+    if not (encoding or name.startswith("utf")):
+        log.warning(
+            "%s is not Unicode, and is read as %s. If that garbles it, save it as "
+            "UTF-8, or give a table's --encoding",
+            path,
+            name,
+        )
+    return text, name
+
+
+def _encoding_of(data: bytes) -> str:
+    with suppress(UnicodeError):  # chardet takes UTF-8 with escape codes for binary.
+        if "\0" not in data.decode("utf-8"):
+            return "utf-8"
+    import chardet
+
+    # On a few lone accents it often guesses Cyrillic, whose letters come in runs.
+    lone_accents = b"\0" not in data and not re.search(rb"[\x80-\xff]{3}", data)
+    found = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        max_bytes=len(data),
+        prefer_superset=True,
+        include_encodings=_LATIN_CODE_PAGES if lone_accents else None,
+    )
+    if found["encoding"] == "Windows-1252" and re.search(
+        rb"[\xc2\xc3][\x80-\xbf]|\xe2\x80", data
+    ):
+        return (
+            "utf-8"  # Damaged UTF-8 must be refused, and not have its accents garbled.
+        )
+    return found["encoding"] or "utf-8"
 
 
 def read_text(path: Path) -> str:
@@ -77,7 +101,11 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise EvalError(f"{path}: {error}. Check the quotes on that line.") from None
 
 
-def write_atomic(path: Path, data: bytes | Iterable[bytes]) -> None:
+def write_atomic(
+    path: Path,
+    data: bytes | Iterable[bytes],
+    last_check: Callable[[], None] | None = None,
+) -> None:
     """After a crash the file is the old one or the new one, never half of each."""
     pieces = [data] if isinstance(data, bytes) else data
     target = path.resolve()
@@ -94,6 +122,8 @@ def write_atomic(path: Path, data: bytes | Iterable[bytes]) -> None:
                 os.fsync(file.fileno())
             if target.exists():
                 shutil.copymode(target, draft)
+            if last_check:
+                last_check()
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
@@ -114,3 +144,19 @@ def require_writable(outputs: Iterable[object], inputs: Iterable[object]) -> Non
         parent = next(folder for folder in path.absolute().parents if folder.exists())
         if path.is_dir() or not parent.is_dir() or not os.access(parent, os.W_OK):
             raise EvalError(f"Cannot write {path}. Name a file in a writable folder.")
+
+
+def is_open_for_writing(path: Path) -> bool:
+    """Only Linux can tell. Windows refuses to replace such a file anyway."""
+    if sys.platform != "linux":
+        return False
+    import fcntl
+
+    with path.open("rb") as file:
+        # A lease is refused while anyone writes. Its default signal would end us.
+        try:
+            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
+            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+    return False

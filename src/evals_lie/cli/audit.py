@@ -3,7 +3,14 @@ from typing import Annotated
 from typer import Option
 
 from evals_lie.cli.common import finish
-from evals_lie.cli.options import File, Json, ModelOptions, Rubric
+from evals_lie.cli.options import (
+    File,
+    FileOptions,
+    Json,
+    ModelOptions,
+    Rubric,
+    as_reading,
+)
 from evals_lie.commands.audit import DEFAULT_REPEATS, audit
 from evals_lie.report.judges import show_audit
 
@@ -20,6 +27,7 @@ def command(
     ] = None,
     as_json: Json = False,
     *,
+    table: FileOptions,
     source: ModelOptions,
 ) -> None:
     """Test your pairwise judge for the five biases.
@@ -29,7 +37,12 @@ def command(
     """
     finish(
         lambda llm: audit(
-            file, rubric=rubric, repeats=repeats, judge_name=judge_name, llm=llm
+            file,
+            rubric=rubric,
+            repeats=repeats,
+            judge_name=judge_name,
+            llm=llm,
+            **as_reading(table),
         ),
         show_audit,
         as_json,

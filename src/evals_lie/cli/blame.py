@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from evals_lie.cli.common import finish
-from evals_lie.cli.options import File, Json, ModelOptions
+from evals_lie.cli.options import File, FileOptions, Json, ModelOptions, as_reading
 from evals_lie.commands.blame import DEFAULT_CHUNK_WORDS, DEFAULT_K, BlameReport, blame
 from evals_lie.llm import LLM
 from evals_lie.report.gates import show_blame
@@ -27,6 +27,7 @@ def command(
     ] = False,
     as_json: Json = False,
     *,
+    table: FileOptions,
     source: ModelOptions,
 ) -> None:
     """Name the stage of your RAG system that failed.
@@ -46,6 +47,7 @@ def command(
             min_pass=min_pass,
             retrieval_only=retrieval_only,
             llm=llm,
+            **as_reading(table),
         )
 
     finish(measure, show_blame, as_json, **source)

@@ -1,5 +1,12 @@
 from evals_lie.cli.common import finish
-from evals_lie.cli.options import File, Json, ModelOptions, Rubric
+from evals_lie.cli.options import (
+    File,
+    FileOptions,
+    Json,
+    ModelOptions,
+    Rubric,
+    as_reading,
+)
 from evals_lie.commands.calibrate import calibrate
 from evals_lie.report.judges import show_calibration
 
@@ -9,6 +16,7 @@ def command(
     rubric: Rubric = None,
     as_json: Json = False,
     *,
+    table: FileOptions,
     source: ModelOptions,
 ) -> None:
     """Measure your pass/fail judge against your labels.
@@ -17,7 +25,7 @@ def command(
     are empty, it also corrects the judge's pass rate.
     """
     finish(
-        lambda llm: calibrate(file, rubric=rubric, llm=llm),
+        lambda llm: calibrate(file, rubric=rubric, llm=llm, **as_reading(table)),
         show_calibration,
         as_json,
         **source,

@@ -6,7 +6,14 @@ from typing import Annotated
 from typer import Option
 
 from evals_lie.cli.common import finish
-from evals_lie.cli.options import File, Json, ModelOptions, Rubric
+from evals_lie.cli.options import (
+    File,
+    FileOptions,
+    Json,
+    ModelOptions,
+    Rubric,
+    as_reading,
+)
 from evals_lie.commands.check import CheckReport, check
 from evals_lie.errors import CaseError, EvalError
 from evals_lie.files import require_writable, write_atomic
@@ -34,6 +41,7 @@ def command(
     ] = None,
     as_json: Json = False,
     *,
+    table: FileOptions,
     source: ModelOptions,
 ) -> None:
     """Gate your own answers, by probes and a judge.
@@ -52,6 +60,7 @@ def command(
     def no_stale_report() -> Iterator[None]:
         inputs = [
             file,
+            table["labels"],
             source["replay"],
             source["record"],
             rubric and rubric[0] == "@" and rubric[1:],
@@ -74,6 +83,7 @@ def command(
             baseline=baseline,
             out=out,
             llm=llm,
+            **as_reading(table),
         )
         if junit:
             write_atomic(junit, exports.junit(report))

@@ -4,13 +4,18 @@ import inspect
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, TypedDict, get_type_hints, is_typeddict
+from typing import Annotated, Any, TypedDict, cast, get_type_hints, is_typeddict
 
 from typer import Argument, Option
 
+from evals_lie.errors import EvalError
 from evals_lie.llm import DEFAULT_CONCURRENCY
+from evals_lie.tables import Reading
 
-File = Annotated[Path, Argument(metavar="FILE", help="CSV, TSV, JSON Lines or JSON.")]
+File = Annotated[
+    Path,
+    Argument(metavar="FILE", help="CSV, JSON, a workbook, or another tool's results."),
+]
 Json = Annotated[
     bool, Option("--json", help="Print one JSON object, and nothing else.")
 ]
@@ -28,6 +33,42 @@ class ModelOptions(TypedDict):
     ]
     concurrency: Annotated[int, Option(help="Calls in flight.")]
     mock: Annotated[bool, Option("--mock", help="Refused if a judge is needed.")]
+
+
+class FileOptions(TypedDict):
+    column: Annotated[
+        list[str] | None,
+        Option(metavar="NAME=SOURCE", help="Read NAME from this column or JMESPath."),
+    ]
+    rows_at: Annotated[
+        str | None, Option(metavar="PATH", help="The rows' JMESPath, or their sheet.")
+    ]
+    encoding: Annotated[
+        str | None, Option(metavar="NAME", help="If the file is read garbled.")
+    ]
+    labels: Annotated[
+        Path | None, Option(metavar="FILE", help="Labels kept apart, joined by id.")
+    ]
+    pass_at: Annotated[
+        float | None, Option(metavar="X", help="The lowest verdict that passes.")
+    ]
+    label_pass_at: Annotated[
+        float | None, Option(metavar="X", help="The lowest label that passes.")
+    ]
+
+
+def as_reading(given: FileOptions) -> Reading:
+    columns: dict[str, str] = {}
+    for pair in given["column"] or []:
+        name, _, source = (part.strip() for part in pair.partition("="))
+        if not (name and source) or name in columns:
+            raise EvalError(
+                f"--column is {pair!r}. Give each NAME once, as in answer=output.text, "
+                "or context=[one,two] for several columns."
+            )
+        columns[name] = source
+    rest = {name: value for name, value in given.items() if name != "column"}
+    return cast(Reading, rest | {"columns": columns})
 
 
 _DEFAULTS = {"concurrency": DEFAULT_CONCURRENCY, "mock": False}

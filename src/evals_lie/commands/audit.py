@@ -4,17 +4,17 @@ import logging
 from collections.abc import Callable
 from dataclasses import dataclass
 from pprint import pformat
-from typing import Any
+from typing import Any, Unpack
 
 from evals_lie.attempts import require_repeats
-from evals_lie.errors import EvalError
+from evals_lie.errors import CaseError, EvalError
 from evals_lie.judge import Pick, pick, templates
 from evals_lie.judge.biases import Bias, JudgedPair, all_five, wrong_picks_by_length
-from evals_lie.judge.rubric import read_rubric
+from evals_lie.judge.rubric import read_rubric, say_what_is_shown
 from evals_lie.llm import LLM
 from evals_lie.prompts import fill
 from evals_lie.stats import Rate
-from evals_lie.tables import Row, Rows, read_table
+from evals_lie.tables import Reading, Row, Rows, read_table
 from evals_lie.text import count
 
 DEFAULT_REPEATS = 2
@@ -82,11 +82,14 @@ def audit(
     repeats: int = DEFAULT_REPEATS,
     judge_name: str | None = None,
     llm: LLM | None = None,
+    **reading: Unpack[Reading],
 ) -> Audit:
     """Test a judge for five biases. `judge_name` is its name in the author columns."""
     require_repeats(repeats)
     optional = ["label", "reference", "author_a", "author_b", *RECORDED]
-    table = read_table(rows, ["question", "reply_a", "reply_b"], optional)
+    table = read_table(
+        rows, ["question", "reply_a", "reply_b"], optional, unique_ids=False, **reading
+    )
     pairs = [_read_pair(row) for row in table.rows]
     llm = llm or LLM()
     errors: list[str] = []
@@ -101,6 +104,7 @@ def audit(
     else:
         text = templates.DEFAULT_PAIR_RUBRIC if rubric is None else read_rubric(rubric)
         llm.require_real()
+        say_what_is_shown(table, ["question", "reference", "reply_a", "reply_b"])
         errors, source = _ask(llm, text, pairs, repeats), llm.provenance()
 
     if not any(any(pair.repeats[0]) for pair in pairs):
@@ -114,11 +118,18 @@ def _read_pair(row: Row) -> JudgedPair:
     return JudgedPair(
         row.id,
         row.filled("question"),
-        {side: row.text(f"reply_{side}") for side in "ab"},
+        {side: _reply(row, f"reply_{side}") for side in "ab"},
         {side: row.text(f"author_{side}") for side in "ab"},
         row.choice("label", {"a": "a", "b": "b"}, "a or b, or leave it empty"),
         row.text("reference"),
     )
+
+
+def _reply(row: Row, column: str) -> str:
+    try:
+        return row.answer(column)
+    except CaseError as error:
+        raise row.error(f"{column}: {error}.") from None
 
 
 def _winner(row: Row, column: str) -> str | None:

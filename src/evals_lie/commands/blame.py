@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, Unpack
 
 from evals_lie.commands.gates import Gate
 from evals_lie.errors import EvalError
@@ -19,7 +19,7 @@ from evals_lie.rag.stages import Blame, Finding, examine, first_rank, missing_ev
 from evals_lie.rag.system import Answer, System
 from evals_lie.rag.tracing import Tracer
 from evals_lie.stats import Rate
-from evals_lie.tables import Rows
+from evals_lie.tables import Reading, Rows
 
 DEFAULT_K, DEFAULT_CHUNK_WORDS = 3, 200
 
@@ -117,12 +117,13 @@ def blame(
     min_pass: float = 1.0,
     retrieval_only: bool = False,
     llm: LLM | None = None,
+    **reading: Unpack[Reading],
 ) -> BlameReport:
     """Ask each question, and name the stage that failed."""
     require_share(min_pass)
     if bool(docs) == openrag or (openrag and store != "sqlite"):
         raise EvalError("Give either --docs DIR (with any --store), or --openrag.")
-    everything = read_questions(rows, need_reference=not retrieval_only)
+    everything = read_questions(rows, need_reference=not retrieval_only, **reading)
     questions = [q for q in everything if q.evidence or not retrieval_only]
     if not questions:
         raise EvalError('No row has "evidence", so there is no retrieval to check.')

@@ -4,16 +4,16 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from pprint import pformat
-from typing import Any
+from typing import Any, Unpack
 
 from evals_lie import stats
 from evals_lie.commands.cases import Case, repeated_rows
-from evals_lie.errors import EvalError
-from evals_lie.judge.rubric import BACKGROUND, grade_row, read_rubric
+from evals_lie.errors import CaseError, EvalError
+from evals_lie.judge.rubric import SHOWN, grade_row, read_rubric, say_what_is_shown
 from evals_lie.llm import LLM
 from evals_lie.outcome import Outcome, Result
 from evals_lie.stats import Interval, Rate, percent
-from evals_lie.tables import Row, Rows, read_table
+from evals_lie.tables import Reading, Row, Rows, read_table
 from evals_lie.text import without_reasoning
 
 WIDEST_USEFUL_INTERVAL = 0.3
@@ -160,14 +160,15 @@ class Calibration:
 
 
 def calibrate(
-    rows: Rows, *, rubric: str | None = None, llm: LLM | None = None
+    rows: Rows,
+    *,
+    rubric: str | None = None,
+    llm: LLM | None = None,
+    **reading: Unpack[Reading],
 ) -> Calibration:
     """Set the `verdict` column, or a judge's verdicts by `rubric`, against `label`."""
-    if rubric is None:
-        table = read_table(rows, ["label"], ["verdict", "answer", *BACKGROUND])
-        table.require("verdict")
-    else:
-        table = read_table(rows, ["label", "answer"], BACKGROUND)
+    required = ["label", "verdict" if rubric is None else "answer"]
+    table = read_table(rows, required, SHOWN, unique_ids=False, **reading)
     if {row.label("label") for row in table.rows} == {None}:
         raise EvalError("No row has a label. Add some with: evals-lie label FILE")
 
@@ -176,6 +177,7 @@ def calibrate(
     else:
         text, judge = read_rubric(rubric), llm or LLM()
         judge.require_real()
+        say_what_is_shown(table, SHOWN)
         marked = judge.map(lambda row: _judged(judge, text, row), table.rows)
         report = Calibration(marked, judge.provenance())
     if not sum(report.matrix):
@@ -194,5 +196,8 @@ def _recorded(row: Row) -> Case:
 
 
 def _judged(llm: LLM, rubric: str, row: Row) -> Case:
-    answer = without_reasoning(row.text("answer"))
+    try:
+        answer = without_reasoning(row.answer())
+    except CaseError as error:
+        return Case.of(row, "", Result(Outcome.ERROR, str(error)))
     return Case.of(row, answer, grade_row(llm, rubric, row, answer))

@@ -1,13 +1,16 @@
 """The one record of a case, which every command makes, saves and reads."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
+from evals_lie.errors import EvalError
 from evals_lie.outcome import Outcome, Result
 from evals_lie.tables import Row
+from evals_lie.tables.paths import plain
 from evals_lie.tables.row import LABELS
 from evals_lie.text import count
 
@@ -36,9 +39,13 @@ class Case:
     @classmethod
     def of(cls, row: Row, answer: str, result: Result, **more: Any) -> "Case":
         rest = {k: v for k, v in row.cells.items() if k not in _OWN_FIELDS}
-        label = LABELS.get(row.text("label").lower())
-        if label is not None:
-            del rest["label"]
+        if row.is_empty_list("context"):
+            rest["context"] = []
+        label = None
+        if "label" in rest:
+            with suppress(EvalError):  # It may be a label of some other kind.
+                label = row.label("label")
+                del rest["label"]
         return Case(
             row.id,
             result.outcome,
@@ -50,7 +57,7 @@ class Case:
             label=label,
             judge_prompt=result.prompt,
             judge_reply=result.raw,
-            columns=row.others | rest,
+            columns=row.others | plain(rest),
             **more,
         )
 

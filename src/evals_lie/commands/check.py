@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 from evals_lie.attempts import require_repeats
 from evals_lie.commands.cases import Case, repeated_rows
@@ -15,11 +15,11 @@ from evals_lie.commands.row_checker import PHRASES, Check, RowChecker, any_probe
 from evals_lie.commands.runs import Run, load_run, save_over
 from evals_lie.errors import EvalError
 from evals_lie.files import require_writable
-from evals_lie.judge.rubric import read_rubric
+from evals_lie.judge.rubric import SHOWN, read_rubric, say_what_is_shown
 from evals_lie.llm import LLM
 from evals_lie.outcome import Outcome, Tally, joint_gate, require_share
-from evals_lie.tables import Rows, read_table
-from evals_lie.text import shorten
+from evals_lie.tables import Reading, Rows, read_table
+from evals_lie.text import count, shorten
 
 log = logging.getLogger("evals_lie")
 
@@ -118,6 +118,7 @@ def check(
     baseline: str | Path | None = None,
     out: str | Path | None = None,
     llm: LLM | None = None,
+    **reading: Unpack[Reading],
 ) -> CheckReport:
     """Check each row's answer, or what `system(question)` returns.
 
@@ -128,13 +129,19 @@ def check(
     if min_pass is not None or not baseline:
         min_pass = require_share(1.0 if min_pass is None else min_pass)
     required = ["question"] if system else ["question", "answer"]
-    table = read_table(rows, required, ["reference", "context", "label", *PHRASES])
+    table = read_table(
+        rows,
+        required,
+        [*SHOWN, "label", *PHRASES],
+        unique_ids=bool(baseline),
+        **reading,
+    )
     if not (any_probes(table.rows) or checks or rubric is not None):
         raise EvalError(
             f"No check applies to any row of {table.origin.name}. Fill a must_contain "
             "or must_not_contain column, or give --rubric."
         )
-    require_writable([out], [rows])
+    require_writable([out], [rows, reading.get("labels")])
     numbered = not any(row.text("id") for row in table.rows)
     old = load_run(Path(baseline)) if baseline else None
     if old:
@@ -150,6 +157,7 @@ def check(
         rubric = read_rubric(rubric)
         llm.require_real()
         judge = llm.provenance() | {"rubric": rubric}
+        say_what_is_shown(table, SHOWN)
 
     checker = RowChecker(system, checks, rubric, llm, repeats)
     if system or checks:
@@ -158,6 +166,9 @@ def check(
         cases = llm.map(checker.repeated, table.rows)
     else:  # Nothing to wait for, so threads would only slow it down.
         cases = [checker.once(row, 0) for row in table.rows]
+
+    if drafts := sum("think>" in case.raw_answer for case in cases):
+        log.warning("a <think> block was left out of %s", count(drafts, "answer"))
 
     run = Run(cases, numbered, judge)
     report = CheckReport(run, min_pass, compare_runs(old, run) if old else None)

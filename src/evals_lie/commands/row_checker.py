@@ -1,5 +1,6 @@
 """Check one row: get its answer, run the probes, and then ask the judge."""
 
+import inspect
 import logging
 import re
 import time
@@ -15,6 +16,7 @@ from evals_lie.llm import LLM
 from evals_lie.outcome import Outcome, Result, all_of
 from evals_lie.probes import phrase_probes
 from evals_lie.tables import Row
+from evals_lie.tables.chats import final_text
 from evals_lie.text import shorten, without_reasoning
 
 PHRASES = ("must_contain", "must_not_contain")
@@ -68,6 +70,8 @@ class RowChecker:
         else:
             answer = without_reasoning(raw)
             result = self._judge(row, answer, repeat)
+        if not self.system and not isinstance(row.cells.get("answer", ""), str):
+            raw = row.text("answer")
         return Case.of(
             row,
             answer,
@@ -77,12 +81,16 @@ class RowChecker:
         )
 
     def _answer(self, row: Row) -> str:
-        answer = (
-            self.system(row.text("question")) if self.system else row.text("answer")
-        )
-        if not isinstance(answer, str):
+        if not self.system:
+            return row.answer()
+        answer = self.system(row.text("question"))
+        if (
+            answer is None
+            or inspect.iscoroutine(answer)
+            or isinstance(answer, int | float)
+        ):
             raise wrong_type(answer, "the system", "text")
-        return answer
+        return final_text(answer)
 
     def _judge(self, row: Row, answer: str, repeat: int) -> Result:
         if not answer:  # Or silence would pass every must_not_contain.

@@ -65,7 +65,10 @@ def load_run(path: Path) -> Run:
         ) from None
     for name, times in Counter(case.id for case in run.cases).most_common(1):
         if times > 1:
-            raise EvalError(f'{path}: the id "{name}" is repeated. Save the run again.')
+            raise EvalError(
+                f'{path}: the id "{name}" is repeated, so its rows cannot be paired. '
+                "Give each row an id of its own, and save the run again."
+            )
     return run
 
 

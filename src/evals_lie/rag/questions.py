@@ -2,8 +2,9 @@
 
 import logging
 from dataclasses import dataclass
+from typing import Unpack
 
-from evals_lie.tables import Rows, read_table
+from evals_lie.tables import Reading, Rows, read_table
 from evals_lie.text import shorten
 
 log = logging.getLogger("evals_lie")
@@ -24,10 +25,12 @@ class Question:
         return self.reference if self.evidence else DECLINE
 
 
-def read_questions(source: Rows, need_reference: bool = True) -> list[Question]:
+def read_questions(
+    source: Rows, need_reference: bool = True, **reading: Unpack[Reading]
+) -> list[Question]:
     required = ["question", "evidence"] + ["reference"] * need_reference
     questions, ignored = [], []
-    for row in read_table(source, required).rows:
+    for row in read_table(source, required, **reading).rows:
         evidence = row.phrases("evidence")
         reference = row.filled("reference") if evidence and need_reference else ""
         questions.append(Question(row.id, row.filled("question"), reference, evidence))

@@ -49,8 +49,16 @@ def exit_with(main: Callable[[], int]) -> NoReturn:
 
 
 class _Notices(logging.Handler):
+    """Each note once, however often its file is read."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        show.warn(f"note: {record.getMessage()}")
+        if (note := record.getMessage()) not in self._said:
+            self._said.add(note)
+            show.warn(f"note: {note}")
 
 
 if not TYPE_CHECKING:

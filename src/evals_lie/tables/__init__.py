@@ -1,17 +1,18 @@
 """Read a table of cases from a file, as people really save them, or from Python."""
 
-import difflib
 import logging
 import os
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any, Unpack
 
 from evals_lie.errors import EvalError
-from evals_lie.files import decode, read_bytes
-from evals_lie.tables import delimited, nested
-from evals_lie.tables.columns import ALIASES, REMEDIES, column_key
+from evals_lie.tables import delimited, objects
+from evals_lie.tables.labels import join_labels
+from evals_lie.tables.naming import name_columns
+from evals_lie.tables.opening import open_file
+from evals_lie.tables.other_tools import ragas_verdict
+from evals_lie.tables.reading import Reading
 from evals_lie.tables.records import (
     CELL_TOO_LONG,
     MAX_CELL_CHARACTERS,
@@ -19,126 +20,111 @@ from evals_lie.tables.records import (
     Record,
 )
 from evals_lie.tables.row import Origin, Row
-from evals_lie.text import shorten
+from evals_lie.tables.table import Table
 
-__all__ = ["Row", "Rows", "Table", "read_table"]
-Rows = str | os.PathLike[str] | Iterable[Mapping[str, object]]
-_JSON_START = re.compile(r'[\s\ufeff]*(\{\s*["}]|\[\s*[\[{\]])')
+__all__ = ["Reading", "Row", "Rows", "Table", "read_table"]
+# A path, dicts, or what holds them: a data frame, an array or a dataset.
+Rows = str | os.PathLike[str] | Iterable[Mapping[str, object]] | Iterable[Any]
 log = logging.getLogger("evals_lie")
 
 
-@dataclass
-class Table:
-    origin: Origin
-    encoding: str = "utf-8"
-    header: delimited.Header | None = None  # None for JSON.
-    rows: list[Row] = field(default_factory=list)
-    names: dict[str, None] = field(default_factory=dict)  # As spelt, in order.
-
-    def has(self, column: str) -> bool:
-        return column_key(column) in map(column_key, self.names)
-
-    def require(self, *columns: str) -> None:
-        for column in columns:
-            if not self.has(column):
-                remedy = REMEDIES.get(column, "Add or rename it.")
-                others = ALIASES.get(column)
-                also = f" (or {', '.join(others)})" if others else ""
-                raise EvalError(
-                    f'{self.origin.name} has no "{column}" column{also}. {remedy} '
-                    f"Its columns are: {shorten(', '.join(self.names), 200)}"
-                )
-
-
 def read_table(
-    source: Rows, required: Sequence[str], optional: Sequence[str] = ()
+    source: Rows,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    *,
+    unique_ids: bool = True,
+    **how: Unpack[Reading],
 ) -> Table:
-    """Keep the named columns and `id`. Anything unclear raises EvalError."""
-    wanted = {column_key(name): name for name in (*required, *optional, "id")}
-    table = Table(Origin("the rows"))
-    try:
-        if isinstance(source, str | os.PathLike):
-            records = _open(table, Path(source), required, list(wanted))
-        else:
-            records = map(_from_python, source)
-        for record in records:
-            _add_row(table, record, wanted)
-    except BadRecord as bad:
-        raise table.origin.error(bad.start, str(bad)) from None
+    """The named columns and `id` go by our names. Anything unclear raises EvalError."""
+    for unknown in how.keys() - Reading.__annotations__.keys():
+        raise TypeError(f"unexpected keyword argument {unknown!r}")
+    wanted = list(dict.fromkeys([*required, *optional, "id"]))
+    table = _load(source, required, wanted, how)
     if not table.rows:
         raise EvalError(f"{table.origin.name}: there are no rows. Add at least one.")
+    given = dict(how.get("columns") or {})
+    if "verdict" in required and "verdict" not in given:
+        given |= ragas_verdict(table)
+    name_columns(table, wanted, given)
+    _set_pass_marks(table, how)
+    _check_ids(table.rows, unique_ids or bool(how.get("labels")))
+    if labels := how.get("labels"):
+        join_labels(table, read_labels(Path(labels), how.get("label_pass_at")))
     table.require(*required)
-    _check_ids(table.rows)
-    _check_typos(table, wanted)
     return table
 
 
-def _open(
-    table: Table, path: Path, required: Sequence[str], wanted: Sequence[str]
-) -> Iterable[Record]:
-    text, table.encoding = decode(read_bytes(path), path)
-    table.origin = Origin(str(path), text)
-    if re.match(r"[\s\ufeff]*```", text):
-        raise BadRecord(0, "this is a Markdown code fence. Remove the ``` lines.")
-    named_json = path.suffix.lower() in (".json", ".jsonl", ".ndjson")
-    if named_json or _JSON_START.match(text) or not text.strip("\ufeff \t\r\n"):
-        return nested.records(text, required)
-    table.header = delimited.find_header(text, wanted)
-    table.names = dict.fromkeys(name.strip() for name in table.header.names)
-    table.require(*required)
-    return delimited.records(text, table.header, required)
+def read_labels(path: Path, label_pass_at: float | None = None) -> Table:
+    """A file of labels, which may have no rows yet."""
+    wanted = ["id", "label", "fingerprint"]
+    labels = _load(path, ["id", "label"], wanted, {})
+    name_columns(labels, wanted, {})
+    _set_pass_marks(labels, {"label_pass_at": label_pass_at})
+    if labels.names:
+        labels.require("id", "label")
+    for line in labels.rows:
+        line.filled("id")
+    return labels
 
 
-def _from_python(row: object) -> Record:
-    if not isinstance(row, Mapping):
-        raise BadRecord(
-            None, 'give a path, or dicts (from pandas: frame.to_dict("records")).'
-        )
-    return Record(None, [(str(name), value) for name, value in row.items()])
+def _load(
+    source: Rows, required: Sequence[str], wanted: Sequence[str], how: Reading
+) -> Table:
+    table = Table(Origin("the rows"))
+    try:
+        if isinstance(source, str | os.PathLike):
+            records = open_file(table, Path(source), required, wanted, how)
+        else:
+            records = objects.records(source)
+        for record in records:
+            _add_row(table, record)
+    except BadRecord as bad:
+        raise table.origin.error(bad.start, str(bad)) from None
+    return table
 
 
-def _add_row(table: Table, record: Record, wanted: dict[str, str]) -> None:
+def _add_row(table: Table, record: Record) -> None:
     row = Row(table.origin, len(table.rows) + 1, record.start, {})
-    for name, value in record.cells:
+    for position, (name, value) in enumerate(record.cells):
+        while name in row.others:  # A heading given twice. Spaces are not in its key.
+            name += " "
         table.names[name] = None
-        if isinstance(value, str) and len(value) > MAX_CELL_CHARACTERS:
-            raise row.error(CELL_TOO_LONG)
-        column = wanted.get(column_key(name))
-        if value is None or (isinstance(value, str) and not value):
-            continue
-        if not column:
+        if isinstance(value, str):
+            if len(value) > MAX_CELL_CHARACTERS:
+                raise row.error(CELL_TOO_LONG)
+            if table.header and "\n" in value and not table.has_odd_quote:
+                _check_quotes(
+                    table, row, delimited.swallowed_rows(value, position, table.header)
+                )
+            value = value or None
+        if value is not None:
             row.others[name] = value
-            continue
-        if row.cells.setdefault(column, value) is value or row.cells[column] == value:
-            continue
-        if column != "context":
-            twins = [n for n in table.names if column_key(n) == column_key(name)]
-            raise row.error(
-                f'two columns mean "{column}" ({", ".join(twins)}), and they differ. '
-                "Rename the one that should not be used."
-            )
-        row.cells[column] = [row.cells[column], value]
     table.rows.append(row)
 
 
-def _check_ids(rows: list[Row]) -> None:
+def _check_quotes(table: Table, row: Row, swallowed: int) -> None:
+    if swallowed:
+        table.has_odd_quote = True  # One note is enough.
+        problem = (
+            f"one cell holds {swallowed + 1} lines that look like rows. If they are, "
+            'it starts with a stray "; write that quote as "" inside a quoted cell'
+        )
+        log.warning("%s", row.error(problem))
+
+
+def _set_pass_marks(table: Table, how: Reading) -> None:
+    marks = {"verdict": how.get("pass_at"), "label": how.get("label_pass_at")}
+    table.origin.pass_marks.update({c: x for c, x in marks.items() if x is not None})
+
+
+def _check_ids(rows: list[Row], must_be_unique: bool) -> None:
     first: dict[str, int] = {}
     for row in rows:
         if first.setdefault(row.id, row.number) != row.number:
-            raise row.error(
-                f'the id "{row.id}" is repeated: row {first[row.id]} has it too. '
-                "Give each row an id of its own."
-            )
-
-
-def _check_typos(table: Table, wanted: dict[str, str]) -> None:
-    """A misspelt optional column would go unused, and a gate might pass."""
-    absent = [key for key, name in wanted.items() if not table.has(name)]
-    for name in table.names:
-        close = difflib.get_close_matches(column_key(name), absent, 1, cutoff=0.9)
-        if not close or column_key(name) in wanted:
-            continue
-        meant = wanted[close[0]]
-        if meant.startswith("must_"):
-            raise table.origin.error(None, f'rename the column "{name}" to "{meant}".')
-        log.warning('column "%s" is ignored. Is it "%s"?', name, meant)
+            problem = f'the id "{row.id}" is repeated: row {first[row.id]} has it too.'
+            if must_be_unique:
+                raise row.error(f"{problem} Give each row an id of its own.")
+            later = "Each row counts, but comparing or joining by id needs unique ones"
+            log.warning("%s", row.error(f"{problem} {later}"))
+            return

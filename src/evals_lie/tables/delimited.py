@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from evals_lie.tables.columns import column_key
+from evals_lie.tables.columns import column_key, keys_for
 from evals_lie.tables.records import (
     CELL_TOO_LONG,
     MAX_CELL_CHARACTERS,
@@ -29,7 +29,7 @@ class Header:
 def find_header(text: str, wanted: Sequence[str]) -> Header:
     """The line and delimiter that give most of the wanted columns."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
-    keys = {column_key(name) for name in wanted}
+    keys = keys_for(wanted)
     candidates = []
     body = _LINE.finditer(text, len(text) - len(text.lstrip("\ufeff")))
     for line in islice((m for m in body if m[0].strip()), _HEADER_WITHIN_LINES):
@@ -49,7 +49,7 @@ def find_header(text: str, wanted: Sequence[str]) -> Header:
 
 def records(text: str, header: Header, required: Sequence[str]) -> Iterator[Record]:
     width = len(header.names)
-    needed = {column_key(name) for name in required if name not in _OFTEN_LEFT_OFF}
+    needed = keys_for(name for name in required if name not in _OFTEN_LEFT_OFF)
     heading = [name.strip() for name in header.names]
     for start, cells in _split(text, header.start, header.delimiter):
         filled = [cell.strip("\ufeff").strip() for cell in cells]
@@ -64,6 +64,14 @@ def records(text: str, header: Header, required: Sequence[str]) -> Iterator[Reco
                 "break, and keep the delimiter of an empty cell.",
             )
         yield Record(start, zip(heading, filled, strict=False))
+
+
+def swallowed_rows(cell: str, position: int, header: Header) -> int:
+    """How many of a cell's lines look like rows, as they do after a stray quote."""
+    *whole, last = [line.count(header.delimiter) for line in cell.splitlines()[1:]]
+    width = len(header.names) - 1
+    fits = last == position and all(delimiters == width for delimiters in whole)
+    return len(whole) + 1 if fits and width and (whole or position) else 0
 
 
 def _split(text: str, start: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from evals_lie.tables.columns import column_key
+from evals_lie.tables.columns import column_key, keys_for
+from evals_lie.tables.paths import Number
 from evals_lie.tables.records import MAX_NESTING, TOO_DEEP, BadRecord, Record
 
 _USUAL_FAULTS = "Look for a comment, a spare comma, or a missing quote or bracket."
@@ -26,11 +27,10 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return found
 
 
-# Numbers stay as they were typed: an answer of 1.10 is not 1.1.
 _DECODER = json.JSONDecoder(
     object_pairs_hook=_unique,
-    parse_float=str,
-    parse_int=str,
+    parse_float=Number,
+    parse_int=Number,
     parse_constant=lambda _: None,
 )
 
@@ -68,7 +68,7 @@ def records(text: str, required: Sequence[str]) -> Iterator[Record]:
         if isinstance(top.value, list):
             yield from map(_record, values(text, top.start + 1, "]"))
         elif alone and isinstance(top.value, dict):
-            yield from _unwrap(text, top, {column_key(name) for name in required})
+            yield from _unwrap(text, top, keys_for(required))
         else:
             yield _record(top)
 
@@ -88,7 +88,7 @@ def _unwrap(text: str, top: Value, required: set[str]) -> Iterator[Record]:
         if isinstance(member.value, list)
         and any(isinstance(item, dict) for item in member.value)
     ]
-    if known or len(lists) != 1:
+    if known or len(lists) != 1 or "messages" in top.value:
         yield _record(top)
     else:
         yield from map(_record, values(text, lists[0].start + 1, "]"))

@@ -5,14 +5,21 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TypeVar
+from datetime import date
+from typing import Any, TypeVar
 
 from evals_lie.errors import EvalError
+from evals_lie.tables.chats import final_text
+from evals_lie.tables.paths import plain
 from evals_lie.text import shorten
 
 Choice = TypeVar("Choice")
-LABELS = dict.fromkeys(["pass", "true", "yes", "1", "1.0"], True) | dict.fromkeys(
-    ["fail", "false", "no", "0", "0.0"], False
+LABELS = dict.fromkeys(
+    ["pass", "true", "yes", "1", "1.0", "passed", "correct"], True
+) | dict.fromkeys(["fail", "false", "no", "0", "0.0", "failed", "incorrect"], False)
+_ITEM = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d[\d.]*"""
+_LIST_START = re.compile(
+    r"""(array\()?\[\s*(["'\u201c\]]|np\.str_|\{["']|\d.*\]$)|[({]'[^:]*'[,]?[)}]$"""
 )
 
 
@@ -20,6 +27,8 @@ LABELS = dict.fromkeys(["pass", "true", "yes", "1", "1.0"], True) | dict.fromkey
 class Origin:
     name: str
     text: str = ""
+    spelt: dict[str, str] = field(default_factory=dict)  # Our names, and the file's.
+    pass_marks: dict[str, float] = field(default_factory=dict)  # By column.
 
     def error(self, start: int | None, problem: str, row: int = 0) -> EvalError:
         places = [self.name] + [f"row {row}"] * bool(row)
@@ -49,10 +58,27 @@ class Row:
     def text(self, column: str) -> str:
         return _as_text(self.cells.get(column))
 
-    def passages(self, column: str) -> tuple[str, ...]:
+    def answer(self, column: str = "answer") -> str:
+        """Raises CaseError if the cell holds neither text nor a message."""
         value = self.cells.get(column)
-        items = value if isinstance(value, list | tuple) else [value]
-        return tuple(filter(None, map(_as_text, items)))
+        is_scalar = value is None or isinstance(value, int | float | date)
+        return _as_text(value if is_scalar else final_text(value))
+
+    def passages(self, column: str) -> tuple[str, ...]:
+        items = self._items(column)
+        if any(isinstance(item, Exception) for item in items):  # It only looked a list.
+            items = [self.cells[column]]
+        return tuple(filter(None, map(passage_text, items)))
+
+    def is_empty_list(self, column: str) -> bool:
+        """Which says "there were none", where an empty cell says nothing."""
+        return column in self.cells and not self.passages(column)
+
+    def _items(self, column: str) -> list[object]:
+        value = self.cells.get(column)
+        if isinstance(value, str) and _LIST_START.match(value):
+            value = _as_list(value)
+        return list(value) if isinstance(value, list | tuple) else [value]
 
     def filled(self, column: str) -> str:
         if text := self.text(column):
@@ -60,12 +86,10 @@ class Row:
         raise self.error(f'"{column}" is empty. Fill it in, or remove the row.')
 
     def phrases(self, column: str) -> list[str]:
-        value = self.cells.get(column)
-        if isinstance(value, str) and re.match(
-            r"""\[\s*(["'\u201c\]]|\d.*\]$)""", value
-        ):
-            value = _as_list(value)
-        items = value if isinstance(value, list | tuple) else [value]
+        items = self._items(column)
+        cell = self.cells.get(column)
+        if column.startswith("must_") and isinstance(cell, str) and items == [cell]:
+            items = list(cell.splitlines())  # One a line, as in a sheet.
         if any(isinstance(item, Exception | list | dict) for item in items):
             raise self.error(
                 f'"{column}" is not a list of phrases. Write it as ["one", "two"].'
@@ -82,24 +106,62 @@ class Row:
         return options.get(text.lower())
 
     def label(self, column: str) -> bool | None:
-        return self.choice(column, LABELS, "pass/fail, true/false, yes/no or 1/0")
+        text, hint = self.text(column), "pass/fail, true/false, yes/no or 1/0"
+        if re.fullmatch(r"[-+]?\d*[.,]?\d+(e-?\d+)?", text):
+            if (mark := self.origin.pass_marks.get(column)) is not None:
+                return float(text.replace(",", ".")) >= mark
+            flag = "--label-pass-at" if column == "label" else "--pass-at"
+            hint += f", or give the lowest score that passes with {flag} X"
+        return self.choice(column, LABELS, hint)
+
+    def as_dict(self) -> dict[str, Any]:
+        """Every column, under the file's name for it and under ours."""
+        ours = {name: plain(value) for name, value in self.cells.items()}
+        own = {spelt: ours.get(name, "") for name, spelt in self.origin.spelt.items()}
+        return dict.fromkeys(self.origin.spelt, "") | own | self.others | ours
 
 
 def _as_list(text: str) -> object:
     try:
         return json.loads(text, parse_float=str, parse_int=str)
     except (ValueError, RecursionError):
-        try:
-            return ast.literal_eval(text)  # How pandas writes a list into a CSV.
-        except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError) as bad:
-            return bad
+        pass
+    # As pandas writes a list into a CSV. NumPy leaves out the commas, and Python
+    # would then join the items into one.
+    text = re.sub(r"^array\((.*\]), dtype=.*\)$", r"\1", text, flags=re.S)
+    text = (
+        re.sub(rf"(?:np\.str_\(({_ITEM})\)|({_ITEM}))\s*,?", r"\1\2,", text)
+        if _is_flat(text)
+        else text
+    )
+    try:
+        found = ast.literal_eval(text)
+    except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError) as bad:
+        return bad
+    return sorted(found, key=str) if isinstance(found, set) else found
+
+
+def _is_flat(text: str) -> bool:
+    return not re.sub(rf"np\.str_\(|{_ITEM}|[\s,)]", "", text[1:-1])
+
+
+def passage_text(passage: object) -> str:
+    """A retrieved passage is text, or a record with its text under a usual name."""
+    fields = (
+        passage if isinstance(passage, Mapping) else getattr(passage, "__dict__", {})
+    )
+    for name in ("page_content", "text", "content"):
+        text = fields.get(name)
+        if isinstance(text, str):
+            return _as_text(text)
+    return _as_text(passage)
 
 
 def _as_text(value: object) -> str:
     if isinstance(value, str):
         text = value.replace("\r\n", "\n").strip()
         # JSON can hold half a surrogate pair, which no output could encode.
-        return text if text.isascii() else text.encode(errors="replace").decode()
+        return str(text) if text.isascii() else text.encode(errors="replace").decode()
     if value is None or value != value:  # NaN is how pandas says "empty".
         return ""
     if isinstance(value, list | tuple):

@@ -1,0 +1,70 @@
+"""Paths into JSON: following one, and showing those that a file has."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+from evals_lie.errors import EvalError
+
+
+class Number(str):
+    """A JSON number as it was typed: an answer of 1.10 is not 1.1."""
+
+    __slots__ = ()
+
+
+def plain(value: Any) -> Any:
+    """With real numbers, wherever that changes no digit."""
+    if isinstance(value, Number):
+        with suppress(ValueError):  # Python refuses an integer of thousands of digits.
+            if repr(number := json.loads(value)) == value:
+                return number
+        return str(value)
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    return [plain(item) for item in value] if isinstance(value, list) else value
+
+
+def follow(path: str, value: object) -> Any:
+    import jmespath
+
+    try:
+        return jmespath.search(path, value)
+    except jmespath.exceptions.JMESPathError as error:
+        problem = str(error).partition("\n")[0].removesuffix(", for expression:")
+        raise EvalError(
+            f'"{path}" is neither a column nor a JMESPath that works ({problem}). '
+            "Write a path as in output.text or choices[0].message."
+        ) from None
+
+
+def paths_in(
+    value: object, at: str = "", depth: int = 4
+) -> Iterator[tuple[str, object]]:
+    if at:
+        yield at, value
+    if depth and isinstance(value, dict):
+        for key, item in value.items():
+            yield from paths_in(item, f"{at}.{quoted(key)}".lstrip("."), depth - 1)
+    elif depth and isinstance(value, list) and value and isinstance(value[0], dict):
+        yield from paths_in(value[0], f"{at}[0]", depth)
+
+
+def quoted(key: object) -> str:
+    name = str(key)
+    return name if name.isascii() and name.isidentifier() else json.dumps(name)
+
+
+def rows_in(document: object, path: str) -> list[dict[str, Any]]:
+    found = follow(path, plain(document))
+    rows = [found] if isinstance(found, dict) else found
+    if rows and isinstance(rows, list) and all(isinstance(row, dict) for row in rows):
+        return rows
+    lists = (
+        at.removesuffix("[0]") for at, _ in paths_in(document) if at.endswith("[0]")
+    )
+    raise EvalError(
+        f'--rows-at "{path}" leads to no list of rows. '
+        f"There are lists at: {', '.join(list(lists)[:8]) or '(none)'}"
+    )

@@ -1,0 +1,16 @@
+"""What a user can say about how to read a table."""
+
+import os
+from collections.abc import Mapping
+from typing import TypedDict
+
+
+class Reading(TypedDict, total=False):
+    columns: (
+        Mapping[str, str] | None
+    )  # Our name, and a column's own name or a JMESPath.
+    rows_at: str | None  # A JMESPath to the rows, or a workbook's sheet.
+    encoding: str | None
+    labels: str | os.PathLike[str] | None  # A file of labels, joined by id.
+    pass_at: float | None
+    label_pass_at: float | None
