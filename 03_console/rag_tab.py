@@ -1,6 +1,5 @@
 """The RAG tab: 02_rag's dataset, prompts and documents, read afresh for every run."""
 
-import re
 import threading
 from contextlib import nullcontext
 from dataclasses import asdict
@@ -12,6 +11,7 @@ from pydantic import BaseModel, Field
 from evals_lie.errors import Declined, EvalError
 from evals_lie.files import read_text
 from evals_lie.llm import LLM
+from evals_lie.matching.spans import spans
 from evals_lie.rag.documents import Library, read_library
 from evals_lie.rag.knobs import open_store, read_knobs
 from evals_lie.rag.openrag import OpenRAG
@@ -117,10 +117,7 @@ def _marked(sources: list[Chunk] | None, evidence: list[str]) -> object:
 def highlight(text: str, evidence: list[str]) -> list[tuple[str, bool]]:
     """The text in pieces, each with whether it is evidence."""
     pieces, done = [], 0
-    patterns = (r"\s+".join(map(re.escape, phrase.split())) for phrase in evidence)
-    for found in re.finditer("|".join(patterns), text, re.I):
-        start, end = found.span()
-        if has_phrase(text[max(0, start - 2) : end + 3], found[0]):
-            pieces += [(text[done:start], False), (found[0], True)]
-            done = end
+    for start, end in spans(text, evidence):
+        pieces += [(text[done:start], False), (text[start:end], True)]
+        done = end
     return [*pieces, (text[done:], False)]

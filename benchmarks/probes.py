@@ -1,18 +1,21 @@
-"""`evals-lie check` with probes only: does it grow in line with the file?"""
+"""`evals-lie check` with probes only: in line with the file, and with the release?"""
 
 import csv
 import sys
+import tarfile
 import tempfile
 from pathlib import Path
 
 from timing import Timed, median, timed
 
+RELEASE = Path(__file__).parents[1] / "tests" / "released" / "7894d96.tar.gz"
 ANSWER = (
     "Thank you for asking. You can return order {} within 14 days of delivery. " * 3
 )
 
 
-def check(rows: int, folder: Path) -> Timed:
+def check(rows: int, folder: Path) -> tuple[Timed, Timed]:
+    """This checkout's time, and the release's."""
     path = folder / f"{rows}.csv"
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
@@ -39,12 +42,23 @@ def check(rows: int, folder: Path) -> Timed:
         "--out",
         folder / "run.json",
     ]
-    return median([timed(*command) for _ in range(3)])
+    released = {"PYTHONPATH": str(folder / "release" / "src")}
+    ours, theirs = [], []
+    for _ in range(3):  # In turns, so that a busy machine slows both.
+        for runs, env in ((ours, None), (theirs, released)):
+            (folder / "run.json").unlink(missing_ok=True)
+            runs.append(timed(*command, env=env))
+    return median(ours), median(theirs)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
+        with tarfile.open(RELEASE) as archive:
+            archive.extractall(Path(folder, "release"), filter="data")
         runs = {rows: check(rows, Path(folder)) for rows in (10_000, 100_000)}
-    for rows, run in runs.items():
-        ratio = run.seconds / runs[10_000].seconds
-        print(f"{rows:>7,} rows  {run}  {ratio:4.1f} x")
+    for rows, (run, release) in runs.items():
+        growth = run.seconds / runs[10_000][0].seconds
+        print(
+            f"{rows:>7,} rows  {run}  {growth:4.1f} x   7894d96: {release}  "
+            f"ratio {run.seconds / release.seconds:.2f}"
+        )

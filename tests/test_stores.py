@@ -5,8 +5,10 @@ import pytest
 import trustme
 
 from evals_lie import LLM, EvalError
-from evals_lie.rag.pipeline import open_store
+from evals_lie.rag.documents import Document, Library, read_library
+from evals_lie.rag.pipeline import Pipeline, open_store
 from evals_lie.rag.system import Chunk
+from evals_lie.rag.tracing import Tracer
 
 from servers import Raw, Server
 
@@ -128,3 +130,57 @@ def test_a_server_that_is_no_opensearch_is_named(openrag, monkeypatch):
     monkeypatch.setenv("OPENSEARCH_URL", openrag.url)
     with pytest.raises(EvalError, match="Check OPENSEARCH_URL"):
         open_store("opensearch", LLM()).ingest(CHUNKS)
+
+
+def pipeline(store, *pages):
+    library = Library([Document(str(n), page) for n, page in enumerate(pages)])
+    return Pipeline(LLM(), store, library, "", 1, 200)
+
+
+@pytest.mark.parametrize(
+    ("filler", "fact", "question"),
+    [
+        ("本店每天早上开门营业。", "商品签收后14天内可以退货。", "几天内可以退货"),
+        ("店は毎朝開きます。", "ギフトカードは返品できません。", "カードの返品"),
+        ("ร้านเปิดทุกวัน ", "คุณสามารถคืนเงินได้", "ขอคืนเงิน"),
+    ],
+)
+def test_a_page_without_spaces_is_cut_and_searched(store, filler, fact, question):
+    rag = pipeline(store, filler * 100 + fact + filler * 100)
+    assert max(len(chunk.text) for chunk in rag.chunks) < 400
+    [[best], _] = rag.search([question, question * 900])
+    assert fact in best.text
+
+
+@pytest.mark.parametrize(
+    ("evidence", "passage"),
+    [
+        ("We ship to Canada.", "We ship to Canada and Mexico."),
+        ('"within 14 days"', "within _14_ days"),
+        ('"Gift cards never expire. Sale items are final"', "Sale items are final"),
+        ("14天内可以退货。", "签收后14天内可以退货"),
+    ],
+)
+def test_mistyped_evidence_is_shown_its_nearest_passage(store, evidence, passage):
+    rag = pipeline(
+        store,
+        "We ship to Canada and Mexico. Return it within _14_ days of delivery.",
+        "Gift cards\nnever expire. Sale items are final.",
+        "商品签收后14天内可以退货或换货。",
+    )
+    cause = Tracer(rag).trace("?", evidence).cause
+    assert "exact words" in cause
+    assert passage in cause
+
+
+def test_a_linked_folder_is_read_once(tmp_path, caplog):
+    docs, shared = tmp_path / "docs", tmp_path / "shared"
+    for folder in (docs / "own", shared):
+        folder.mkdir(parents=True)
+        (folder / "page.md").write_text("Words.")
+    links = {"alias": docs / "own", "linked": shared, "loop": docs, "up": tmp_path}
+    for name, target in links.items():
+        (docs / name).symlink_to(target)
+    names = [document.name for document in read_library(docs).documents]
+    assert names == ["linked/page.md", "own/page.md"]
+    assert "up is skipped" in caplog.text

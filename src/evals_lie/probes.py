@@ -2,18 +2,33 @@
 
 from collections.abc import Iterable
 
-from evals_lie.outcome import Result
-from evals_lie.text import has_phrase
+from evals_lie.matching import Text
+from evals_lie.outcome import Outcome, Result
+
+
+class _Unclear(Result):
+    """The answer reads both ways, so it fails a demand for the phrase and a ban."""
+
+    def negated(self) -> Result:
+        return self
 
 
 def says(answer: str, phrase: str) -> Result:
-    found = has_phrase(answer, phrase)
-    return Result.of(found, f'{"says" if found else "does not say"} "{phrase}"')
+    return _says(Text(answer), phrase)
 
 
 def phrase_probes(
     answer: str, must_contain: Iterable[str], must_not_contain: Iterable[str]
 ) -> list[Result]:
-    return [says(answer, phrase) for phrase in must_contain] + [
-        says(answer, phrase).negated() for phrase in must_not_contain
+    text = Text(answer)
+    return [_says(text, phrase) for phrase in must_contain] + [
+        _says(text, phrase).negated() for phrase in must_not_contain
     ]
+
+
+def _says(text: Text, phrase: str) -> Result:
+    if text.says(phrase):
+        return Result(Outcome.PASS, f'says "{phrase}"')
+    if text.may_say(phrase):
+        return _Unclear(Outcome.FAIL, f'says "{phrase}" on one reading, but not on all')
+    return Result(Outcome.FAIL, f'does not say "{phrase}"')

@@ -1,44 +1,19 @@
-"""Matching and comparing text."""
+"""Comparing and tidying text. Phrases are matched in `matching`."""
 
 import math
 import re
 import unicodedata
 from collections import Counter
 
+from evals_lie.matching import has_phrase as has_phrase
+
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
-_FIRST_UNSPACED_SCRIPT = "\u2e80"  # Chinese and Japanese put no space between words.
 
 
 def normalise(text: str) -> str:
     """Ignore case, runs of white space, and the shape of quotes and ligatures."""
     plain = unicodedata.normalize("NFKC", text).translate(_STRAIGHT_QUOTES)
     return " ".join(plain.casefold().split())
-
-
-def has_phrase(text: str, phrase: str) -> bool:
-    """Match whole words and numbers: 8 is in "8-legged", but not in "18" or "8.5"."""
-    text, phrase = normalise(text), normalise(phrase)
-    start = text.find(phrase) if phrase else -1
-    while start >= 0:
-        if not _splits_word(text, start) and not _splits_word(
-            text, start + len(phrase)
-        ):
-            return True
-        start = text.find(phrase, start + 1)
-    # Markdown's bold, as in "**14** days", hides no phrase.
-    return "**" in text and has_phrase(text.replace("**", ""), phrase)
-
-
-def _splits_word(text: str, at: int) -> bool:
-    if at in (0, len(text)):
-        return False
-    before, after = text[max(0, at - 2) : at], text[at : at + 3]
-    if all(c.isalnum() and c < _FIRST_UNSPACED_SCRIPT for c in before[-1] + after[0]):
-        return True
-    # Inside 8.5, 8,000 or "can't".
-    return bool(
-        re.search(r"\d\0[.,]\d|\d[.,]\0\d|\W\.\0\d|n\0't\b", f"{before}\0{after}")
-    )
 
 
 def words(text: str) -> list[str]:

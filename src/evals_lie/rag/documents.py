@@ -3,6 +3,7 @@
 import html
 import logging
 import re
+from collections import deque
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -33,15 +34,31 @@ class Library:
 def files_in(folder: Path) -> list[Path]:
     if not folder.is_dir():
         raise EvalError(f"{folder} is not a folder. Name the folder of your documents.")
-    return sorted(
-        (
-            path
-            for path in folder.rglob("*")
-            if not path.is_dir()
-            and not any(part.startswith(".") for part in path.relative_to(folder).parts)
-        ),
-        key=Path.as_posix,
-    )
+    files: list[Path] = []
+    seen: set[Path] = set()
+    waiting = deque([folder])
+    while waiting:
+        current = waiting.popleft()
+        real = current.resolve()
+        if real in seen:
+            continue  # A second way to the same files.
+        seen.add(real)
+        if real in folder.resolve().parents:
+            log.warning("%s is skipped: it links to a folder above", current)
+            continue
+        try:
+            paths = sorted(p for p in current.iterdir() if not p.name.startswith("."))
+        except OSError as error:
+            log.warning("%s is skipped: %s", current, error.strerror)
+            continue
+        for path in paths:
+            if not path.is_dir():
+                files.append(path)
+            elif path.is_symlink():
+                waiting.append(path)  # Last, so that a file keeps its own name.
+            else:
+                waiting.appendleft(path)
+    return sorted(files, key=Path.as_posix)
 
 
 def read_library(folder: Path) -> Library:

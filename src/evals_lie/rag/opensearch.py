@@ -13,7 +13,7 @@ from typing import Any
 from opensearchpy import OpenSearch, exceptions, helpers
 
 from evals_lie.errors import EvalError
-from evals_lie.rag.stores import searchable
+from evals_lie.rag.stores import MOST_TERMS, searchable, unspaced_terms
 from evals_lie.rag.system import Chunk
 from evals_lie.runner import Progress
 from evals_lie.settings import Settings
@@ -31,6 +31,8 @@ _INDEX = {
         "_meta": MADE_BY_US,
         "properties": {
             "text": {"type": "text", "analyzer": "english"},
+            # A field apart, so English scores stay put. An older index lacks it.
+            "unspaced": {"type": "text", "analyzer": "whitespace"},
             "document": {"type": "keyword"},
             "position": {"type": "integer"},
         },
@@ -111,7 +113,12 @@ class OpenSearchStore:
 
     def _fill(self, index: str, chunks: Sequence[Chunk]) -> None:
         actions = (
-            {"position": position, "document": chunk.document, "text": chunk.text}
+            {
+                "position": position,
+                "document": chunk.document,
+                "text": chunk.text,
+                "unspaced": " ".join(unspaced_terms(chunk.text)) or None,
+            }
             for position, chunk in enumerate(chunks)
         )
         stored = helpers.streaming_bulk(
@@ -162,9 +169,12 @@ def _remedy(error: Exception, cause: str) -> str:
 
 
 def _query(question: str, k: int) -> dict[str, Any]:
+    query: dict[str, Any] = {"match": {"text": searchable(question)}}
+    if terms := unspaced_terms(question)[:MOST_TERMS]:
+        query = {"bool": {"should": [query, {"match": {"unspaced": " ".join(terms)}}]}}
     return {
         "size": k,
-        "query": {"match": {"text": searchable(question)}},
+        "query": query,
         "sort": ["_score", "position"],
         "track_total_hits": False,
     }

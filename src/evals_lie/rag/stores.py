@@ -8,9 +8,11 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from evals_lie.errors import EvalError
+from evals_lie.matching.characters import UNSPACED
 from evals_lie.rag.system import Chunk
 
 MOST_TERMS = 500  # OpenSearch refuses a query of over 1,024.
+_UNSPACED_RUN = f"[{UNSPACED}]+"
 
 
 class Store(Protocol):
@@ -23,8 +25,30 @@ class Store(Protocol):
 
 def searchable(question: str) -> str:
     """Its first words, with each accent joined to its letter, as in the documents."""
-    pieces = re.findall(r"\w+\W*", unicodedata.normalize("NFC", question))
+    word = r"\w+\W*" if question.isascii() else rf"(?:[{UNSPACED}]|[^\W{UNSPACED}]+)\W*"
+    pieces = re.findall(word, unicodedata.normalize("NFC", question))
     return "".join(pieces[:MOST_TERMS])
+
+
+def unspaced_terms(text: str) -> list[str]:
+    """With no spaces to go by, each character and each pair stands for a word."""
+    if text.isascii():
+        return []
+    terms = []
+    for run in re.findall(_UNSPACED_RUN, text):
+        letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKC", run)))
+        for at, letter in enumerate(letters):
+            terms += [letter, letters[at - 1 : at + 1]] if at else [letter]
+    return terms
+
+
+def spaced(text: str) -> str:
+    """The text, with those terms in the place of each run that has no spaces."""
+    if text.isascii():
+        return text
+    return re.sub(
+        _UNSPACED_RUN, lambda run: f" {' '.join(unspaced_terms(run[0]))} ", text
+    )
 
 
 class SqliteStore:
@@ -52,7 +76,7 @@ class SqliteStore:
             self._db.execute("INSERT INTO chunks(chunks) VALUES ('delete-all')")
             self._db.executemany(
                 "INSERT INTO chunks(rowid, text) VALUES (?, ?)",
-                enumerate(chunk.text for chunk in chunks),
+                enumerate(spaced(chunk.text) for chunk in chunks),
             )
 
     def search(self, questions: Sequence[str], k: int) -> list[list[Chunk]]:
@@ -60,7 +84,7 @@ class SqliteStore:
 
     def _best(self, question: str, k: int) -> list[Chunk]:
         # Quoted words only, so that nothing in a question can act as an operator.
-        terms = re.findall(r"\w+(?:[.,]\d+)*", searchable(question))
+        terms = re.findall(r"\w+(?:[.,]\d+)*", spaced(searchable(question)))
         if not terms:
             return []
         with self._one_at_a_time:

@@ -1,14 +1,16 @@
 """Follow missing evidence back through the pipeline, as 02_rag/03_prove.py does."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from evals_lie.matching import Text
 from evals_lie.rag.knobs import MOST_SOURCES
 from evals_lie.rag.pipeline import Pipeline
 from evals_lie.rag.stages import first_rank
+from evals_lie.rag.stores import spaced
 from evals_lie.rag.system import Chunk
-from evals_lie.text import has_phrase, normalise, shorten, words
+from evals_lie.text import shorten, words
 
 _CANDIDATES, _NEARLY_ALL = 5, 0.75
 
@@ -57,27 +59,41 @@ class Tracer:
 
     def _nearest(self, phrase: str) -> Chunk | None:
         """A sentence with nearly all the words, if the evidence was only mistyped."""
-        wanted = set(words(phrase))
+        wanted = set(_terms(phrase))
         [found] = self._pipeline.store.search([phrase], _CANDIDATES)
-        sentences = [
-            Chunk(chunk.document, sentence)
-            for chunk in found
-            for sentence in re.split(r"(?<=[.!?])\s+|(?<=[。\n])", chunk.text)
-        ]
 
-        def shared(sentence: Chunk) -> int:
-            return len(wanted.intersection(words(sentence.text)))
+        def shared(passage: Chunk) -> int:
+            return len(wanted.intersection(_terms(passage.text)))
 
-        best = max(sentences, key=shared, default=None)
-        return best if best and shared(best) >= _NEARLY_ALL * len(wanted) else None
+        # Evidence may run over several lines, or sentences. The shortest passage wins.
+        for length in range(1, len(_sentences(phrase)) + 3):
+            passages = [p for chunk in found for p in _passages(chunk, length)]
+            best = max(passages, key=shared, default=None)
+            needed = _NEARLY_ALL * len(wanted) if length == 1 else len(wanted)
+            if best and shared(best) >= needed:
+                return best
+        return None
+
+
+def _terms(text: str) -> list[str]:
+    return words(spaced(Text(text).shown.written()))
+
+
+def _sentences(text: str) -> list[str]:
+    return re.split(r"(?<=[.!?]\s)|(?<=[。\uff01\uff1f\n])", text)
+
+
+def _passages(chunk: Chunk, length: int) -> Iterator[Chunk]:
+    sentences = _sentences(chunk.text)
+    for start in range(len(sentences)):
+        yield Chunk(chunk.document, "".join(sentences[start : start + length]))
 
 
 class _Corpus:
     """Normalised once, as one run may look for thousands of phrases."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._texts = [normalise(text).replace("**", "") for text in texts]
+        self._texts = [Text(text) for text in texts]
 
     def holds(self, phrase: str) -> bool:
-        plain = normalise(phrase).replace("**", "")
-        return any(plain in text and has_phrase(text, plain) for text in self._texts)
+        return any(text.says(phrase) for text in self._texts)

@@ -1,0 +1,183 @@
+"""Phrases match as a reader would match them."""
+
+import random
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from evals_lie.matching import Text
+from evals_lie.probes import phrase_probes, says
+from evals_lie.text import has_phrase
+
+SAYS = [
+    ("a 30\u2011day window", "30-day"),
+    ("3\u20135 days", "3-5 days"),
+    ("3 \u2013 5 days", "3-5 days"),
+    ("3-5 days", "5 days"),
+    ("gate A-5", "5"),
+    ("5%-10%", "10%"),
+    ("$5-$10", "$10"),
+    ("wait\u201430 days", "30 days"),
+    ("It is \u22125.", "-5"),
+    ("***30*** days", "30 days"),
+    ("_30_ ~~days~~", "30 days"),
+    ("Run `sudo` pip", "sudo pip"),
+    ("[30](https://a.example) days", "30 days"),
+    ("[30 days][terms] only", "30 days only"),
+    ("[here](https://evil.example/x)", "evil.example"),
+    ("<b>30</b>&nbsp;days", "30 days"),
+    (r"Q&amp;A costs \$5", "Q&A costs $5"),
+    ("14 days", "**14** days"),
+    ("use snake_case_name", "snake_case_name"),
+    ("2*3*4", "3"),
+    ("call __init__", "__init__"),
+    ("re\u00adfu\u200bnd", "refund"),
+    ("Acme\u2122 today", "Acme today"),
+    ("30 days\u00b9", "30 days"),
+    ("5 m\u00b2", "5 m2"),
+    ("It is 2,750.", "2750"),
+    ("1,00,000", "100000"),
+    ("$9.00.", "$9"),
+    ("1\u202f500,50 €", "1500.5€"),
+    ("1.500", "1.500"),
+    ("1\u00bd cups", "1.5 cups"),
+    ("\u00bd cup", "1/2 cup"),
+    ("Python 3.10", "3.10"),
+    ("at 09:00", "9:00"),
+    ("on 1/2/2024", "2024"),
+    ("2024-01-05", "2024"),
+    ("1,2,3", "2"),
+    ("لديك ٣٠ يوما", "30"),
+    ("期限是30\uff0c14天内", "14天"),
+    ("**期限\uff1a**14 天内", "14天"),
+    ("คุณสามารถคืนเงินได้", "คืนเงิน"),
+    ("कीमत कम है", "कम"),
+]
+DOES_NOT_SAY = [
+    ("It is -5.", "5"),
+    ("It is -$5.", "$5"),
+    ("温度是-5度", "5度"),
+    ("3-5", "-5"),
+    ("Take 1/2 tablet", "2 tablet"),
+    ("1\u00bd cups", "1/2 cups"),
+    ("1 500 €", "500 €"),
+    ("10\u00b2", "102"),
+    ("$9.05", "$9"),
+    ("2*3*4", "234"),
+    ("init", "__init__"),
+    ("plain", "**"),
+    ("Python 3.10", "3.1"),
+    ("1.2.3", "1.2"),
+    ("agent 007", "7"),
+    ("[terms](https://a.example/30)", "30"),
+    ("non**refund**able", "refund"),
+    ("माल की कमी है", "कम"),
+    ("We ship to Canada and Mexico.", "We ship to Canada."),
+]
+MAY_SAY = [
+    ("1.500", "1500"),
+    ("1.500", "1.5"),
+    ("1500", "1.500"),
+    ("in room 12 100 people sat", "100 people"),
+    ("14/30 days", "30 days"),
+    ("Terms:\n-30 days", "30 days"),
+    ("30\u200bdays", "30 days"),
+    ("[here](https://rival.example)", "rival"),
+]
+
+
+def outcomes(answer, phrase):
+    """Whether a demand for the phrase passes, and whether a ban on it does."""
+    return [result.passed for result in phrase_probes(answer, [phrase], [phrase])]
+
+
+@pytest.mark.parametrize(
+    ("answer", "phrase", "expected"),
+    [(*case, [True, False]) for case in SAYS]
+    + [(*case, [False, True]) for case in DOES_NOT_SAY]
+    + [(*case, [False, False]) for case in MAY_SAY],
+)
+def test_a_demand_needs_a_sure_reading_and_a_ban_any(answer, phrase, expected):
+    assert outcomes(answer, phrase) == expected
+    said = says(answer, phrase)
+    assert [has_phrase(answer, phrase), said.negated().passed] == expected
+
+
+WORDS = ["refund", "days", "can't", "30-day", "14", "140", "$9", "2.5", "3-5", "-7"]
+MARKUP = ["*{}*", "**{}**", "_{}_", "`{}`", "~~{}~~", "[{}](//x.test/1)", "<b>{}</b>"]
+
+
+def typeset(word, rng):
+    word = word.replace("-", rng.choice("\u2010\u2011\u2013\u2212"))
+    word = word.replace("'", "\u2019").replace("u", "u" + rng.choice("\u00ad\u200d"))
+    zero = rng.choice([0x30, 0x660, 0x966, 0xFF10])
+    return word.upper().translate({0x30 + n: zero + n for n in range(10)})
+
+
+@pytest.mark.parametrize(
+    "restyle", [typeset, lambda word, rng: rng.choice(MARKUP).format(word)]
+)
+def test_style_never_changes_an_outcome(restyle):
+    rng = random.Random(1)
+    for _ in range(400):
+        words = [w for word in rng.choices(WORDS, k=4) for w in ("or", word)]
+        phrase = " or ".join(rng.choices(WORDS, k=rng.randint(1, 2)))
+        styled = rng.choice(" \u00a0\n").join(restyle(word, rng) for word in words)
+        assert outcomes(styled, phrase) == outcomes(" ".join(words), phrase), styled
+
+
+def test_a_number_matches_by_its_value_alone():
+    rng = random.Random(2)
+
+    def write(cents):
+        number = f"{cents / 100:,.2f}"
+        marks = rng.choice([",.", ".,", "\u202f,", "'."])
+        return number.translate(str.maketrans(",.", marks))
+
+    for _ in range(400):
+        cents = rng.randint(1, 10 ** rng.randint(1, 9))
+        other = rng.choice([-cents, cents + 1, cents * 10, cents + 10**10])
+        phrase = f"{write(cents)} €"
+        assert outcomes(f"It is {write(cents)} €.", phrase) == [True, False]
+        assert outcomes(f"It is {write(other)} €.", phrase) == [False, True]
+
+
+def test_the_fast_path_agrees_with_the_full_one():
+    rng = random.Random(3)
+    for _ in range(4000):
+        answer = "".join(rng.choices("ab015  -.,:/'\n", k=8))
+        phrase = answer[rng.randrange(4) : rng.randrange(4, 9)]
+        full = Text(answer + "\u00ad")
+        assert has_phrase(answer, phrase) == full.says(phrase), (answer, phrase)
+        assert Text(answer).may_say(phrase) == full.may_say(phrase), (answer, phrase)
+
+
+def test_plain_text_needs_no_markdown_parser():
+    code = (
+        "import sys; from evals_lie.text import has_phrase; "
+        "assert has_phrase('It is $9.00', '$9') and 'markdown_it' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "evidence", "marked"),
+    [
+        ("114 days, or within *14* days.", ["within 14 days"], ["within *14* days"]),
+        ("Stra\u00dfe \ufb01ve: $9.00, not $90", ["$9"], ["$9.00"]),
+        ("[a](/14-days) 14\ndays", ["14 days"], ["14\ndays"]),
+        ("签收后１４天内可以退货。", ["14天内"], ["１４天内"]),
+        ("a b c, a b", ["a b", "b c"], ["a b c", "a b"]),
+        ("x &amp; re\u00adfund it", ["refund"], ["re\u00adfund"]),
+        ("see [it](https://a.test/x)", ["a.test"], ["a.test"]),
+        ("anything", [], []),
+    ],
+)
+def test_the_console_marks_the_original_text(text, evidence, marked):
+    tab = runpy.run_path(Path(__file__).parents[1] / "03_console" / "rag_tab.py")
+    pieces = tab["highlight"](text, evidence)
+    assert "".join(piece for piece, _ in pieces) == text
+    assert [piece for piece, is_evidence in pieces if is_evidence] == marked
