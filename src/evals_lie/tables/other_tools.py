@@ -11,6 +11,7 @@ from evals_lie.tables.paths import follow, plain, quoted, rows_in
 from evals_lie.tables.reading import Reading
 from evals_lie.tables.records import Record
 from evals_lie.tables.table import Table
+from evals_lie.text import shorten
 
 log = logging.getLogger("evals_lie")
 
@@ -23,6 +24,7 @@ class Tool(NamedTuple):
     metrics: str  # The names of a row's metrics,
     metric: Callable[[str], str]  # and the path to one's verdict.
     variants: tuple[str, ...] = ()  # What tells apart several runs of the same cases.
+    about: str = "''"  # And how to describe one.
 
 
 def _unless(error: str, verdict: str) -> str:
@@ -44,6 +46,7 @@ TOOLS = [
         "promptIdx",
         ("results.results", "@"),
         {
+            "id": "testIdx",
             "question": "vars.question || vars.query || vars.input || prompt.raw",
             "answer": "failureReason == `2` && {error: error} || response.output",
             "reference": "vars.reference || vars.expected",
@@ -54,20 +57,22 @@ TOOLS = [
         lambda name: (
             f"gradingResult.componentResults[?assertion.metric=='{name}'].pass|[0]"
         ),
-        ("promptIdx", "provider.label || provider.id"),
+        ("promptIdx",),
+        "join(': ', [provider.label || provider.id, to_string(prompt.label)])",
     ),
     Tool(
         "DeepEval",
         "actualOutput",
         ("testRunData.testCases", "testCases"),
         {
+            "id": "!starts_with(to_string(name), 'test_case_') && name || `null`",
             "question": "input",
             "answer": "actualOutput",
             "reference": "expectedOutput",
             "context": "retrievalContext || context",
             "verdict": (
-                "metricsData[?error] && !metricsData[?!error && !success] && 'error' "
-                "|| success"
+                "metricsData[?error] && !(metricsData[?!error && !success]) "
+                "&& 'error' || success"
             ),
         },
         "metricsData[].name",
@@ -131,21 +136,20 @@ def _one_variant(
     """Pooled, several prompts or providers would give a rate that is none of theirs."""
     variants: dict[str, list[dict[str, Any]]] = {}
     for row in rows:
-        tests = (
-            f"({field})=={_literal(follow(field, row))}" for field in tool.variants
-        )
+        tests = (f"{field}=={_literal(follow(field, row))}" for field in tool.variants)
         variants.setdefault(" && ".join(tests), []).append(row)
     names = sorted(variants)
     if names[1:]:
         flags = [
-            f'--rows-at "{path.split()[-1].lstrip("@")}[?{name}]"'
+            f'--rows-at "{path.split()[-1].lstrip("@")}[?{name}]"\n    '
+            + shorten(str(follow(tool.about, variants[name][0])), 70)
             for name in names[:12]
         ]
         log.warning(
             "this %s file holds %d runs of its cases. The first is used:\n  %s",
             tool.name,
             len(names),
-            "\n  ".join(flags),
+            "\n  ".join(flag.rstrip() for flag in flags),
         )
     return variants[names[0]]
 
