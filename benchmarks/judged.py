@@ -1,4 +1,4 @@
-"""1,000 judged cases at concurrency 64, against a 50 ms endpoint on loopback.
+"""Judged cases against a 50 ms endpoint on loopback: flat out, then rate-limited.
 
     python benchmarks/judged.py [PYTHON]
 
@@ -7,20 +7,27 @@ PYTHON is an interpreter with pydantic-evals and pydantic-ai-slim[openai].
 
 import asyncio
 import json
+import os
 import re
 import socket
+import subprocess
 import sys
 import tempfile
 import threading
+import time
 from contextlib import suppress
 from pathlib import Path
 
-from peers import CASES, CONCURRENCY, RUBRIC, rows
+from peers import RUBRIC, rows
 from timing import Timed, median, timed
 
-DELAY_SECONDS, ROUNDS = 0.05, 5
+DELAY_SECONDS, ROUNDS = 0.05, 3
+CASES, CONCURRENCY = 1000, 64
 PEERS = Path(__file__).with_name("peers.py")
-calls: list[None] = []
+LIMIT, LIMITED_CASES, LIMITED_CONCURRENCY = 10, 300, 8  # Calls in any one second.
+REFUSAL = b'{"error": {"code": 429, "message": "Rate limit exceeded"}}'
+calls: list[float] = []  # When each was admitted.
+limit_header: list[bytes] = []  # Holds the 429's extra header while the limit is on.
 
 
 def completion(request: bytes) -> bytes:
@@ -43,11 +50,15 @@ async def answer(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> 
         while head := await reader.readuntil(b"\r\n\r\n"):
             length = int(re.findall(rb"(?i)content-length: (\d+)", head)[0])
             body = completion(await reader.readexactly(length))
-            calls.append(None)
-            await asyncio.sleep(DELAY_SECONDS)
+            status, now = b"200 OK\r\n", time.monotonic()
+            if limit_header and len(calls) >= LIMIT and now - calls[-LIMIT] < 1:
+                status, body = b"429 Too Many Requests\r\n" + limit_header[0], REFUSAL
+            else:
+                calls.append(now)
+                await asyncio.sleep(DELAY_SECONDS)
             writer.write(
-                b"HTTP/1.1 200 OK\r\nContent-Type: application/json\r\n"
-                b"Content-Length: %d\r\n\r\n%s" % (len(body), body)
+                b"HTTP/1.1 %sContent-Type: application/json\r\n"
+                b"Content-Length: %d\r\n\r\n%s" % (status, len(body), body)
             )
     writer.close()
 
@@ -67,16 +78,51 @@ def main(folder: Path) -> None:
         "LOGFIRE_SEND_TO_LOGFIRE": "false",
         "OTEL_SDK_DISABLED": "true",
     }
+    flat_out(folder, env)
+    rate_limited(folder, env)
+
+
+def jobs(folder: Path, cases: int, concurrency: int) -> dict[str, list[object]]:
     file = folder / "cases.json"
-    file.write_text(json.dumps(rows()), "utf-8")
-    ours = ["check", file, "--rubric", RUBRIC, "--concurrency", CONCURRENCY]
+    file.write_text(json.dumps(rows(cases)), "utf-8")
+    ours = ["check", file, "--rubric", RUBRIC, "--concurrency", concurrency]
     commands: dict[str, list[object]] = {
         "evals-lie": [sys.executable, "-m", "evals_lie", *ours],
-        "bare openai loop": [sys.executable, PEERS, "bare"],
+        "bare openai loop": [sys.executable, PEERS, "bare", cases, concurrency],
     }
-    if sys.argv[1:]:
-        commands["pydantic-evals"] = [sys.argv[1], PEERS, "pydantic-evals"]
+    for python in sys.argv[1:2]:
+        commands["pydantic-evals"] = [
+            python,
+            PEERS,
+            "pydantic-evals",
+            cases,
+            concurrency,
+        ]
+    return commands
 
+
+def rate_limited(folder: Path, env: dict[str, str]) -> None:
+    commands = jobs(folder, LIMITED_CASES, LIMITED_CONCURRENCY)
+    del commands["bare openai loop"]
+    floor = LIMITED_CASES / LIMIT - 1  # The first second's calls need not wait.
+    for header in (b"Retry-After: 1\r\n", b""):
+        limit_header[:] = [header]
+        for name, command in commands.items():
+            calls.clear()
+            start = time.monotonic()
+            subprocess.run(
+                list(map(str, command)), env=os.environ | env, capture_output=True
+            )
+            seconds = time.monotonic() - start
+            print(
+                f"{name:<15} {header.decode().strip() or 'no header':<15} "
+                f"{seconds:5.1f} s  {seconds / floor:.2f} x the floor  "
+                f"{LIMITED_CASES - len(calls)} lost"
+            )
+
+
+def flat_out(folder: Path, env: dict[str, str]) -> None:
+    commands = jobs(folder, CASES, CONCURRENCY)
     runs: dict[str, list[Timed]] = {name: [] for name in commands}
     for _ in range(ROUNDS):  # In turns, so that a busy spell hits all alike.
         for name, command in commands.items():

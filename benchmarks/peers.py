@@ -5,14 +5,14 @@ import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-CASES, CONCURRENCY, RUBRIC = 1000, 64, "The answer is correct."
+RUBRIC = "The answer is correct."
 
 
-def rows() -> list[dict[str, str]]:
-    return [{"question": f"{n} + 1?", "answer": str(n + 1)} for n in range(CASES)]
+def rows(cases: int) -> list[dict[str, str]]:
+    return [{"question": f"{n} + 1?", "answer": str(n + 1)} for n in range(cases)]
 
 
-def bare() -> int:
+def bare(cases: int, concurrency: int) -> int:
     from openai import OpenAI
 
     client = OpenAI(base_url=os.environ["LLM_BASE_URL"], api_key="none")
@@ -25,11 +25,11 @@ def bare() -> int:
             json.loads(reply.choices[0].message.content or "")["verdict"] == "pass"
         )
 
-    with ThreadPoolExecutor(CONCURRENCY) as pool:
-        return sum(pool.map(passes, rows()))
+    with ThreadPoolExecutor(concurrency) as pool:
+        return sum(pool.map(passes, rows(cases)))
 
 
-def with_pydantic_evals() -> int:
+def with_pydantic_evals(cases: int, concurrency: int) -> int:
     from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.providers.openai import OpenAIProvider
     from pydantic_evals import Case, Dataset
@@ -37,7 +37,7 @@ def with_pydantic_evals() -> int:
 
     provider = OpenAIProvider(base_url=os.environ["LLM_BASE_URL"], api_key="none")
     model = OpenAIChatModel("judge", provider=provider)
-    answers = {row["question"]: row["answer"] for row in rows()}
+    answers = {row["question"]: row["answer"] for row in rows(cases)}
 
     async def answer(question: str) -> str:
         return answers[question]
@@ -46,10 +46,12 @@ def with_pydantic_evals() -> int:
         name="sums",
         cases=[Case(inputs=question) for question in answers],
         evaluators=[LLMJudge(rubric=RUBRIC, model=model, include_input=True)],
-    ).evaluate_sync(answer, max_concurrency=CONCURRENCY, progress=False)
+    ).evaluate_sync(answer, max_concurrency=concurrency, progress=False)
     return sum(a.value for case in report.cases for a in case.assertions.values())
 
 
 if __name__ == "__main__":
-    passed = bare() if sys.argv[1] == "bare" else with_pydantic_evals()
-    sys.exit(0 if passed == CASES else f"only {passed} passed")
+    job = bare if sys.argv[1] == "bare" else with_pydantic_evals
+    cases, concurrency = map(int, sys.argv[2:])
+    passed = job(cases, concurrency)
+    sys.exit(0 if passed == cases else f"only {passed} passed")

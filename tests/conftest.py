@@ -7,7 +7,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from evals_lie.cli.course import FOLDERS
-from evals_lie.llm import live
+from evals_lie.llm import live, patience
 from evals_lie.settings import DEFAULTS
 
 from servers import ModelServer, OpenRagServer
@@ -43,6 +43,7 @@ def isolated(monkeypatch, tmp_path, dead_url):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("PYTHONIOENCODING", "utf-8")
     monkeypatch.setattr(live, "BACKOFF_SECONDS", (0.01, 0.01))
+    monkeypatch.setattr(patience, "OUTAGE_SECONDS", 3)
 
 
 @pytest.fixture

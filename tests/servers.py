@@ -100,6 +100,7 @@ class ModelServer(Server):
 
     def answer(self, request, data):
         body = json.loads(data)
+        self.headers = request.headers
         self.authorization = request.headers["Authorization"]
         self.requests.append(body)
         self.times.append(time.monotonic())

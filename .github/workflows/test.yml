@@ -22,8 +22,8 @@ jobs:
           --health-cmd "curl -fs localhost:9200/_cluster/health"
           --health-interval 5s --health-retries 30
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
       - run: make lint test

@@ -36,5 +36,7 @@ def as_error(error: Exception, name: str) -> Result:
 def wrong_type(value: object, name: str, wanted: str) -> CaseError:
     if inspect.iscoroutine(value):
         value.close()
-        return CaseError(f"{name} returned a coroutine; wrap it in asyncio.run()")
+        return CaseError(
+            f"{name} returned a coroutine; only a system or a judge may be async"
+        )
     return CaseError(f"{name} returned {type(value).__name__}, not {wanted}")

@@ -17,6 +17,7 @@ from evals_lie.llm import DEFAULT_CONCURRENCY, LLM
 from evals_lie.outcome import FAILS, HOLDS, NOT_MEASURED, Outcome, Result, Tally
 from evals_lie.prompts import fill
 from evals_lie.report import progress, running, show
+from evals_lie.report.resuming import resumable
 from evals_lie.settings import Settings
 from evals_lie.stats import Rate
 
@@ -92,7 +93,8 @@ def run_step(
         show.say()
         try:
             available = vars(given) | {"llm": llm}
-            return main(**{name: available[name] for name in wanted})
+            with resumable(llm, ["python", sys.argv[0]]):
+                return main(**{name: available[name] for name in wanted})
         finally:
             if usage := progress.usage_line(llm):
                 show.note(usage)

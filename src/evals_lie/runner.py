@@ -90,7 +90,7 @@ def within(seconds: float, work: Callable[[], Done]) -> Done:
     def run() -> None:
         try:
             finished.put(work())
-        except Exception as error:
+        except BaseException as error:
             finished.put(error)
 
     threading.Thread(target=run, daemon=True).start()

@@ -12,6 +12,7 @@ from evals_lie.files import read_text
 
 DEFAULTS = {
     "OPENROUTER_API_KEY": "",
+    "LLM_API_KEY": "",
     "LLM_BASE_URL": "https://openrouter.ai/api/v1",
     "LLM_TIMEOUT": "120",
     "LLM_MAX_TOKENS": "2048",
@@ -28,7 +29,12 @@ DEFAULTS = {
     "OPENSEARCH_CA_CERTS": "",
     "OPENSEARCH_VERIFY_CERTS": "true",
 }
-_SECRETS = ("OPENROUTER_API_KEY", "OPENRAG_API_KEY", "OPENSEARCH_PASSWORD")
+_SECRETS = (
+    "LLM_API_KEY",
+    "OPENROUTER_API_KEY",
+    "OPENRAG_API_KEY",
+    "OPENSEARCH_PASSWORD",
+)
 
 
 class Settings:
@@ -50,7 +56,9 @@ class Settings:
 
     @property
     def names_an_endpoint(self) -> bool:
-        return any(map(self.is_set, ("OPENROUTER_API_KEY", "LLM_BASE_URL")))
+        return any(
+            map(self.is_set, ("LLM_API_KEY", "OPENROUTER_API_KEY", "LLM_BASE_URL"))
+        )
 
     def text(self, name: str) -> str:
         return self._given.get(name, "").strip() or DEFAULTS[name]

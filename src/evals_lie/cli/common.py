@@ -9,6 +9,7 @@ from evals_lie.errors import CaseError, EvalError
 from evals_lie.llm import LLM
 from evals_lie.outcome import HOLDS
 from evals_lie.report import progress, running, show
+from evals_lie.report.resuming import resumable
 
 
 class Report(Protocol):
@@ -31,7 +32,8 @@ def finish(
                 llm = LLM(**model_options)
                 llm.on_progress = progress.ProgressLine()
                 try:
-                    report = measure(llm)
+                    with resumable(llm, ["evals-lie"]):
+                        report = measure(llm)
                 finally:
                     if usage := progress.usage_line(llm):
                         show.warn(usage)

@@ -19,7 +19,9 @@ File = Annotated[
 Json = Annotated[
     bool, Option("--json", help="Print one JSON object, and nothing else.")
 ]
-Rubric = Annotated[str | None, Option(help="What the judge looks for: text, or @file.")]
+Rubric = Annotated[
+    str | None, Option(help='What the judge looks for: text, or "@file".')
+]
 Replay = Annotated[Path | None, Option(help="Use the replies in this recording.")]
 Local = Annotated[str | None, Option(metavar="MODEL", help="Use this model on Ollama.")]
 

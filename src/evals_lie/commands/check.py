@@ -110,7 +110,7 @@ class CheckReport(Gate):
 def check(
     rows: Rows,
     *,
-    system: Callable[[str], str] | None = None,
+    system: Callable[[str], object] | None = None,
     checks: Sequence[Check] = (),
     rubric: str | None = None,
     min_pass: float | None = None,

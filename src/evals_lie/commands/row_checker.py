@@ -1,6 +1,5 @@
 """Check one row: get its answer, run the probes, and then ask the judge."""
 
-import inspect
 import logging
 import re
 import time
@@ -8,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
+from evals_lie import user_code
 from evals_lie.attempts import as_error, attempt, wrong_type
 from evals_lie.commands.cases import Case
 from evals_lie.errors import EvalError
@@ -43,11 +43,15 @@ def any_probes(rows: list[Row]) -> bool:
 
 @dataclass(frozen=True)
 class RowChecker:
-    system: Callable[[str], str] | None
+    system: Callable[[str], object] | None
     checks: Sequence[Check]
     rubric: str | None
     llm: LLM
     repeats: int
+
+    @property
+    def _seconds(self) -> float:
+        return self.llm.settings.number("LLM_TIMEOUT")
 
     def repeated(self, row: Row) -> Case:
         tries = [self.once(row, repeat) for repeat in range(self.repeats)]
@@ -83,12 +87,9 @@ class RowChecker:
     def _answer(self, row: Row) -> str:
         if not self.system:
             return row.answer()
-        answer = self.system(row.text("question"))
-        if (
-            answer is None
-            or inspect.iscoroutine(answer)
-            or isinstance(answer, int | float)
-        ):
+        asking = partial(self.system, row.text("question"))
+        answer = user_code.call(asking, "the system", self._seconds)
+        if answer is None or isinstance(answer, int | float):
             raise wrong_type(answer, "the system", "text")
         return final_text(answer)
 
@@ -97,9 +98,9 @@ class RowChecker:
             return Result(Outcome.FAIL, "the answer is empty")
         results = phrase_probes(answer, *map(row.phrases, PHRASES))
         for one in self.checks:
-            results.append(
-                attempt(partial(one, answer), getattr(one, "__name__", "a check"))
-            )
+            name, work = getattr(one, "__name__", "a check"), partial(one, answer)
+            guarded = partial(user_code.call, work, name, self._seconds, awaiting=False)
+            results.append(attempt(guarded, name))
         if not self.rubric or any(result.failed for result in results):
             return all_of(results)
         judged = grade_row(self.llm, self.rubric, row, answer, repeat)

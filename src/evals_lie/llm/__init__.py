@@ -52,6 +52,7 @@ class LLM:
         self.is_recording = bool(record)
         self.usage = Usage()
         self.on_reply: Callable[[Request, str], None] | None = None
+        self._unrecorded: list[tuple[Request, str]] | None = None
         self._file = replay or record
         self._recording: Recording | None = None
         self._endpoint: Endpoint | None = None
@@ -89,6 +90,11 @@ class LLM:
                 self._recording = Recording(
                     Path(self._file), writable=self.is_recording
                 )
+
+    def keep_replies(self) -> list[tuple[Request, str]]:
+        """A list that gains each live reply that is not recorded. None is reused."""
+        self._unrecorded = []
+        return self._unrecorded
 
     def require_real(self) -> None:
         if self.source == "mock":
@@ -153,7 +159,11 @@ class LLM:
         model = model or self.model(role)
         request = Request(role, model, prompt, temperature, schema, repeat)
         if not self._recording:
-            return self._read(request, self._fetch(request), read)
+            reply = self._fetch(request)
+            result = self._read(request, reply, read)
+            if self._unrecorded is not None and self.source == "live":
+                self._unrecorded.append((request, reply.text))
+            return result
         with self._recording.lock_for(request):
             if (text := self._recording.get(request)) is not None:
                 with self._lock:

@@ -1,94 +1,82 @@
-"""Call an OpenAI-compatible endpoint, with one retry layer and a real deadline."""
+"""Ask a live model: wait out what passes, and stop the run for what does not."""
 
 import logging
-import re
 import threading
 import time
-from contextlib import closing, nullcontext
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 from urllib.parse import urlsplit
 
 from evals_lie.errors import CaseError, EvalError
+from evals_lie.llm import remedies
 from evals_lie.llm.messages import Reply, Request
-from evals_lie.llm.responses import Failure, read_response
-from evals_lie.runner import within
+from evals_lie.llm.network import proxy_remedy
+from evals_lie.llm.patience import Gone, Patience, Tries
+from evals_lie.llm.responses import Failure
+from evals_lie.llm.transport import Transport
 from evals_lie.settings import Settings
 from evals_lie.text import shorten
 
-BACKOFF_SECONDS = (0.5, 1.5)  # So, three tries.
-LONGEST_WAIT_SECONDS = 60
+BACKOFF_SECONDS = (0.5, 1.5)  # So, three tries for a fault of one request.
+LONGEST_WAIT_SECONDS = 120
 NO_KEY = """No API key, so no live model can be asked. Pick one:
   offline:      add --mock (lessons only), or set MOCK_MODE=true
   a recording:  add --replay FILE, such as recordings/smollm3.jsonl
   on Ollama:    add --local MODEL, such as granite3.3:2b
-  live:         set OPENROUTER_API_KEY in .env, or LLM_BASE_URL"""
-GET_OLLAMA = """Is Ollama running at OLLAMA_HOST?
-  install it:     https://ollama.com/download (macOS: brew install ollama)
-  start it:       ollama serve
-  get the model:  ollama pull {model}"""
+  live:         set OPENROUTER_API_KEY in .env, or LLM_BASE_URL and LLM_API_KEY"""
 log = logging.getLogger("evals_lie")
 
 
 class Endpoint:
     def __init__(self, settings: Settings, *, local: bool = False) -> None:
-        self._local = local
-        # Ollama answers one call at a time, and a wait there would use up the timeout.
-        self._turn = threading.Lock() if local else nullcontext()
-        self.url = settings.url("LLM_BASE_URL")
+        self.url, self._local = settings.url("LLM_BASE_URL"), local
         self._timeout = settings.number("LLM_TIMEOUT")
         self._max_tokens = max(1, int(settings.number("LLM_MAX_TOKENS")))
-        key = settings.key("OPENROUTER_API_KEY")
-        if not key and urlsplit(self.url).hostname == "openrouter.ai":
+        names = ["LLM_API_KEY", "OPENROUTER_API_KEY"]
+        given = next(filter(settings.is_set, names), None)
+        if not given and urlsplit(self.url).hostname == "openrouter.ai":
             raise EvalError(NO_KEY)
-        self._redact = settings.redact
+        self._key_name, self._redact = given or " or ".join(names), settings.redact
+        key = settings.key(given) if given else ""
+        self._transport = Transport(self.url, key, self._timeout, use_proxy=not local)
+        self._patience = Patience(self._timeout, LONGEST_WAIT_SECONDS)
+        # Ollama answers one call at a time, and a wait there would use up the timeout.
+        self._turn = threading.Lock() if local else nullcontext()
         self._refused: set[tuple[str, str]] = set()  # (model, parameter)
-        self._has_answered = False
-        self._retry = "", 0.0
-
-        import openai  # Takes a second, which an offline run should not pay.
-
-        self._client = openai.OpenAI(
-            base_url=self.url,
-            api_key=key or "none",
-            max_retries=0,
-            timeout=openai.Timeout(self._timeout + 1, connect=10),
-        )
-
-    def ask(self, request: Request) -> Reply:
-        backoff = list(BACKOFF_SECONDS)
-        left_out = {
-            name for model, name in set(self._refused) if model == request.model
-        }
-        while True:
-            body = self._body(request, left_out)
-            with self._turn:
-                result = self._call(body)
-            if isinstance(result, Reply):
-                self._remember(request.model, left_out)
-                # A dummy key such as "ollama" may be a word of the answer.
-                return replace(result, text=self._redact(result.text, shortest=12))
-            message = shorten(self._redact(result.message), 300).rstrip(".")
-            if parameter := _refused_parameter(result, body):
-                left_out.add(parameter)
-                continue
-            if not result.transient or not backoff:
-                raise self._give_up(result, message, request)
-            wait = max(backoff.pop(0), result.retry_after or 0)
-            if wait > LONGEST_WAIT_SECONDS:
-                raise CaseError(
-                    f"{message}. The server asks for a wait of {wait:.0f} s, which "
-                    "is too long. Run again later."
-                )
-            log.warning("%s; trying again in %.1f s", message, wait)
-            self._retry = message, time.monotonic() + wait
-            time.sleep(wait)
+        self._answering: set[str] = set()  # The models that have answered.
 
     @property
     def waiting(self) -> str:
-        cause, until = self._retry
-        left = until - time.monotonic()
-        return f"{cause}; trying again in {left:.0f} s" if left > 0 else ""
+        return self._patience.waiting
+
+    def ask(self, request: Request) -> Reply:
+        tries = Tries(list(BACKOFF_SECONDS))
+        left_out = {n for model, n in set(self._refused) if model == request.model}
+        while True:
+            body = self._body(request, left_out)
+            started, result = self._call(body)
+            if isinstance(result, Reply):
+                self._remember(request.model, left_out)
+                self._require_whole_prompt(request, left_out, result)
+                # A dummy key such as "ollama" may be a word of the answer.
+                return replace(result, text=self._redact(result.text, shortest=12))
+
+            message = shorten(self._redact(result.message), 300).rstrip(".")
+            result = replace(result, message=message)
+            self._stop_if_hopeless(result, request)
+            if parameter := remedies.refused_parameter(result, body):
+                left_out.add(parameter)
+                continue
+            try:
+                self._patience.wait_or_give_up(result, started, tries)
+            except Gone as gone:
+                raise self._stop(str(gone), request) from None
+
+    def _call(self, body: dict[str, Any]) -> tuple[float, Reply | Failure]:
+        with self._turn:
+            self._patience.pacer.wait_for_turn()
+            return time.monotonic(), self._transport.call(body)
 
     def _body(self, request: Request, left_out: set[str]) -> dict[str, Any]:
         limit = "max_completion_tokens" if "max_tokens" in left_out else "max_tokens"
@@ -109,92 +97,50 @@ class Endpoint:
             }
         return {name: value for name, value in body.items() if name not in left_out}
 
-    def _call(self, body: dict[str, Any]) -> Reply | Failure:
-        deadline = time.monotonic() + self._timeout
-        try:
-            return within(self._timeout, lambda: self._post(body, deadline))
-        except TimeoutError:
-            return Failure(
-                f"timed out after {self._timeout:g} s; raise LLM_TIMEOUT or lower "
-                "--concurrency"
-            )
-
-    def _post(self, body: dict[str, Any], deadline: float) -> Reply | Failure:
-        import openai
-
-        try:
-            # Not chat.completions.create: its typed models cost CPU on every call,
-            # and we must read the raw body anyway.
-            stream = self._client.post(
-                f"{self.url}/chat/completions",
-                body=body,
-                cast_to=object,
-                stream=True,
-                stream_cls=openai.Stream[object],
-            )
-            with closing(stream.response) as response:
-                data = b""
-                for piece in response.iter_bytes():
-                    if time.monotonic() > deadline:  # Hang up on a dripping server.
-                        raise TimeoutError
-                    data += piece
-            text = data.decode("utf-8-sig", "replace")
-            return read_response(response.status_code, response.headers, text)
-        except openai.APIStatusError as error:
-            failed = error.response
-            return read_response(failed.status_code, failed.headers, failed.text)
-        except TimeoutError:
-            raise
-        except Exception as error:  # Reading the body raises the transport's own types.
-            cause = error.__cause__ or error
-            return Failure(
-                f"the connection to {self.url} failed ({cause})",
-                transient=True,
-                unreachable=type(cause).__name__.startswith("Connect"),
-            )
-
     def _remember(self, model: str, left_out: set[str]) -> None:
-        self._has_answered = True
+        self._patience.answered()
+        self._answering.add(model)
         for name in left_out:
             if (model, name) not in self._refused:
                 self._refused.add((model, name))
                 log.warning("the endpoint refuses %s, so calls go without it", name)
 
-    def _give_up(self, failure: Failure, message: str, request: Request) -> Exception:
-        """What would fail every case stops the run. The rest is one case's error."""
-        unknown_model = failure.status == 400 and re.search(
-            r"valid model|unknown model|model.*(not found|not exist)", message, re.I
+    def _require_whole_prompt(
+        self, request: Request, left_out: set[str], reply: Reply
+    ) -> None:
+        """Ollama drops the start of a long prompt. Only its token count shows that."""
+        tokens = reply.tokens_in
+        like_a_limit = tokens % 512 in (0, 511) or tokens % 500 == 0
+        too_few = 2000 <= tokens < len(request.prompt.split())
+        if not (too_few or (like_a_limit and tokens > 500)):
+            return
+        # A count can be round by chance, so see whether a longer prompt raises it.
+        longer = replace(
+            request, prompt=f"{request.prompt}{' and so on' * 8}", schema=None
         )
-        if self._local and failure.status == 404:
-            remedy = f"Get it with: ollama pull {request.model}"
-        elif self._local and failure.unreachable:
-            remedy = GET_OLLAMA.format(model=request.model)
-        elif failure.status == 401:
-            remedy = "Check OPENROUTER_API_KEY."
-        elif failure.status == 402 and not failure.transient:
-            remedy = "Add credit to the account of OPENROUTER_API_KEY."
-        elif failure.status in (404, 405) or unknown_model:
-            remedy = (
-                f"Check {request.role.upper()}_MODEL ({request.model}) and "
-                "LLM_BASE_URL, which usually ends in /v1."
+        body = self._body(longer, left_out)
+        body |= {name: 1 for name in body if name.startswith("max_")}
+        _, again = self._call(body)
+        if isinstance(again, Failure) or again.tokens_in == tokens:
+            raise CaseError(
+                f"the server read only the last {tokens:,} tokens of the prompt; start "
+                "Ollama with a larger OLLAMA_CONTEXT_LENGTH, or shorten the text"
             )
-        elif failure.unreachable and not self._has_answered:
-            remedy = "Start the server, or check LLM_BASE_URL and the network."
+
+    def _stop_if_hopeless(self, failure: Failure, request: Request) -> None:
+        remedy = remedies.for_the_account(failure, self._key_name)
+        if request.model not in self._answering:  # Later, a 404 is one row's bad luck.
+            remedy = remedy or remedies.for_the_model(failure, request, self._local)
+        if remedy:
+            raise EvalError(f"Cannot ask the model: {failure.message}. {remedy}")
+
+    def _stop(self, message: str, request: Request) -> EvalError:
+        if self._answering:
+            remedy = "It has stopped answering. Run again when it is back."
+        elif self._local:
+            remedy = remedies.GET_OLLAMA.format(model=request.model)
         else:
-            return CaseError(message)
+            remedy = proxy_remedy(self.url) or (
+                "Start the server, or check LLM_BASE_URL and the network."
+            )
         return EvalError(f"Cannot ask the model: {message}. {remedy}")
-
-
-def _refused_parameter(failure: Failure, body: dict[str, Any]) -> str | None:
-    """The optional parameter to try without, if the endpoint objects to one."""
-    bad_request = failure.status in (400, 422)
-    if bad_request and re.search("unsupported|not support", failure.message, re.I):
-        for name in ("temperature", "max_tokens"):
-            if name in body and name in failure.message:
-                return name
-    # Servers word this refusal in many ways, and the prompt asks for JSON anyway.
-    if "response_format" in body and (
-        bad_request or re.search("response_format|json_schema", failure.message)
-    ):
-        return "response_format"
-    return None

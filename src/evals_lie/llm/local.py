@@ -19,6 +19,7 @@ def on_ollama(settings: Settings, model: str) -> Settings:
         LLM_BASE_URL=f"{_address(settings)}/v1",
         JUDGE_MODEL=model,
         SYSTEM_MODEL=model,
+        LLM_API_KEY="",
         OPENROUTER_API_KEY="",
         **patient,
     )

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 from time import time
 from typing import Any
@@ -10,7 +10,8 @@ from typing import Any
 from evals_lie.llm.messages import Reply
 from evals_lie.text import from_server
 
-_TRANSIENT = (408, 409, 429, 500, 502, 503, 504, 529)
+_TRANSIENT = (408, 409, 429, 500, 502, 503, 504, 520, 521, 522, 523, 524, 529)
+_TEXT = ("text", "output_text", None)
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,9 @@ class Failure:
     transient: bool = False
     retry_after: float | None = None
     unreachable: bool = False
+    server_wide: bool = False  # It says nothing of this request, so all calls wait.
+    timed_out: bool = False
+    code: str = ""  # The provider's own names for it.
 
 
 def read_response(
@@ -30,8 +34,12 @@ def read_response(
     except (ValueError, RecursionError):
         body = None
     if status >= 300:
+        body = (
+            body[0] if isinstance(body, list) and body else body
+        )  # As Gemini sends it.
         error = body.get("error", body) if isinstance(body, dict) else from_server(text)
-        return _failure(error, status, _retry_after(headers.get("retry-after", "")))
+        failure = _failure(error, status, headers)
+        return replace(failure, server_wide=failure.transient)
     if not isinstance(body, dict):
         return Failure(
             "the server did not send JSON; check LLM_BASE_URL, and whether the wifi "
@@ -42,13 +50,16 @@ def read_response(
     choice = _object(choices[0] if isinstance(choices, list) and choices else None)
     if error := body.get("error") or choice.get("error"):
         code = str(_object(error).get("code"))
-        return _failure(error, int(code) if code.isdecimal() else 502, None)
+        return _failure(error, int(code) if code.isdecimal() else 502, headers)
     return _read_choice(choice, _object(body.get("usage")))
 
 
 def _read_choice(choice: dict[str, Any], usage: dict[str, Any]) -> Reply | Failure:
     message, finish = _object(choice.get("message")), choice.get("finish_reason")
     content = message.get("content")
+    if isinstance(content, list):  # A reasoning model's thinking is a part of its own.
+        parts = [part for part in map(_object, content) if part.get("type") in _TEXT]
+        content = "".join(str(part.get("text") or "") for part in parts)
     text = content if isinstance(content, str) else ""
     if finish == "content_filter" or message.get("refusal"):
         return Failure(f"the provider refused: {message.get('refusal') or finish}")
@@ -66,23 +77,44 @@ def _read_choice(choice: dict[str, Any], usage: dict[str, Any]) -> Reply | Failu
     )
 
 
-def _failure(error: object, status: int, retry_after: float | None) -> Failure:
-    message = _object(error).get("message") or error or "no message"
-    if upstream := _object(_object(error).get("metadata")).get("raw"):
+def _failure(error: object, status: int, headers: Mapping[str, str]) -> Failure:
+    fields = _object(error)
+    metadata = _object(fields.get("metadata"))
+    message = fields.get("message") or error or "no message"
+    if upstream := metadata.get("raw"):
         message = f"{message} ({from_server(str(upstream))})"
+    # OpenRouter may put an upstream limit's headers in the body.
+    given = {**_object(metadata.get("headers")), **headers}
+    given = {name.lower(): str(value) for name, value in given.items()}
+    wait = _seconds(given.get("retry-after", ""))
+    if wait is None and status == 429:
+        wait = _seconds(given.get("x-ratelimit-reset", ""))
     # A 402 with Retry-After means too much spending in flight, not an empty account.
-    transient = status in _TRANSIENT or (status == 402 and retry_after is not None)
-    return Failure(f"error {status}: {message}", status, transient, retry_after)
+    transient = status in _TRANSIENT or (status == 402 and wait is not None)
+    availability = _object(fields.get("availability"))
+    code = f"{fields.get('code')} {fields.get('type')} {availability.get('code')}"
+    return Failure(
+        f"error {status}: {message}",
+        status,
+        transient,
+        wait,
+        server_wide=status == 429,
+        code=code,
+    )
 
 
-def _retry_after(header: str) -> float | None:
+def _seconds(header: str) -> float | None:
+    """From now. A header gives them as such, as a date, or since 1970 in s or ms."""
     try:
-        return max(0.0, float(header))
+        number = float(header)
     except ValueError:
         try:
-            return max(0.0, parsedate_to_datetime(header).timestamp() - time())
+            number = parsedate_to_datetime(header).timestamp()
         except ValueError:
             return None
+    if number > 1e9:
+        number = (number / 1000 if number > 1e12 else number) - time()
+    return max(0.0, number)
 
 
 def _object(value: object) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """How a program ends: its notes, its fatal errors and its exit code."""
 
+import errno
 import gc
 import io
 import logging
@@ -40,8 +41,14 @@ def exit_with(main: Callable[[], int]) -> NoReturn:
     except KeyboardInterrupt:
         show.warn("\nInterrupted.")
         code = INTERRUPTED
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except MemoryError:
+        show.warn("Could not measure. Out of memory: split the file, or free some.")
+    except OSError as error:
+        if error.errno in (errno.EPIPE, errno.ENOSPC, errno.EDQUOT):
+            # Or Python would try to flush it again, on its way out.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if error.errno != errno.EPIPE:
+            show.warn(f"Could not measure. The system said: {error}.")
     except Exception:
         traceback.print_exc()
     gc.freeze()  # Spares the exit a last sweep over every imported object.

@@ -1,0 +1,116 @@
+"""Run a user's function, which may be async, may hang, and may try to exit."""
+
+import asyncio
+import inspect
+import queue
+import signal
+import threading
+from collections.abc import Awaitable, Callable
+from concurrent.futures import CancelledError, Future
+from typing import Any
+
+from evals_lie.errors import CaseError
+
+_own = threading.local()
+_loop_lock = threading.Lock()
+_loops: list[asyncio.AbstractEventLoop] = []
+
+
+class _TimeIsUp(BaseException):
+    """Not an Exception, so that the user's own handlers do not swallow it."""
+
+
+def call(
+    work: Callable[[], Any], name: str, seconds: float, *, awaiting: bool = True
+) -> Any:
+    try:
+        on_main = threading.current_thread() is threading.main_thread()
+        run = _with_alarm if on_main and hasattr(signal, "setitimer") else _on_helper
+        value = run(work, seconds)
+        if awaiting and inspect.isawaitable(value):
+            value = _result(
+                asyncio.run_coroutine_threadsafe(_kept(value), _loop()), seconds
+            )
+            if isinstance(value, SystemExit):
+                raise value
+        return value
+    except _TimeIsUp:
+        raise CaseError(
+            f"{name} timed out after {seconds:g} s; raise LLM_TIMEOUT"
+        ) from None
+    except SystemExit as error:
+        raise CaseError(f"{name} called sys.exit({error.code!r})") from None
+    except CancelledError:
+        raise CaseError(f"{name} was cancelled") from None
+
+
+def _with_alarm(work: Callable[[], Any], seconds: float) -> Any:
+    """With one worker the code stays on its own thread, as a database handle needs."""
+
+    def ring(*_: object) -> None:
+        raise _TimeIsUp
+
+    handler = signal.signal(signal.SIGALRM, ring)
+    timer = signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        return work()
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, *timer)
+        signal.signal(signal.SIGALRM, handler)
+
+
+class _Helper:
+    """A thread that does one worker's calls, and ends when the worker lets go of it."""
+
+    def __init__(self) -> None:
+        self.jobs: queue.SimpleQueue[tuple[Callable[[], Any], Future[Any]] | None]
+        self.jobs = queue.SimpleQueue()
+        threading.Thread(target=self._serve, args=[self.jobs], daemon=True).start()
+
+    def __del__(self) -> None:
+        self.jobs.put(None)
+
+    @staticmethod
+    def _serve(jobs: Any) -> None:
+        for work, future in iter(jobs.get, None):
+            future.set_running_or_notify_cancel()
+            try:
+                future.set_result(work())
+            except BaseException as error:
+                future.set_exception(error)
+
+
+def _on_helper(work: Callable[[], Any], seconds: float) -> Any:
+    future: Future[Any] = Future()
+    _own.helper = getattr(_own, "helper", None) or _Helper()
+    _own.helper.jobs.put((work, future))
+    try:
+        return _result(future, seconds)
+    except _TimeIsUp:
+        _own.helper = None  # A thread cannot be stopped, so it is left behind.
+        raise
+
+
+def _result(future: Future[Any], seconds: float) -> Any:
+    try:
+        future.exception(seconds)  # Not result(): the user's code may time out too.
+    except TimeoutError:
+        future.cancel()
+        raise _TimeIsUp from None
+    return future.result()
+
+
+async def _kept(pending: Awaitable[Any]) -> Any:
+    try:
+        return await pending
+    except SystemExit as error:  # Raised, it would end the loop for every other case.
+        return error
+
+
+def _loop() -> asyncio.AbstractEventLoop:
+    """One for all calls, since a semaphore or a client belongs to one loop."""
+    with _loop_lock:
+        if not _loops:
+            _loops.append(asyncio.new_event_loop())
+            threading.Thread(target=_loops[0].run_forever, daemon=True).start()
+        return _loops[0]
