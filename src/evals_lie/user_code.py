@@ -4,12 +4,16 @@ import asyncio
 import inspect
 import queue
 import signal
+import sys
 import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import CancelledError, Future
-from typing import Any
+from importlib import import_module
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, cast
 
-from evals_lie.errors import CaseError
+from evals_lie.errors import CaseError, EvalError
 
 _own = threading.local()
 _loop_lock = threading.Lock()
@@ -114,3 +118,31 @@ def _loop() -> asyncio.AbstractEventLoop:
             _loops.append(asyncio.new_event_loop())
             threading.Thread(target=_loops[0].run_forever, daemon=True).start()
         return _loops[0]
+
+
+def load(given: Callable[..., Any] | str, flag: str) -> Callable[..., Any]:
+    """The function itself, or MODULE:FUNCTION from the working folder."""
+    if callable(given):
+        return given
+    module, _, name = str(given).rpartition(":")
+    if not (module and name):
+        raise EvalError(f"{flag} is {given!r}. Write it as in my_evals:my_function.")
+    folder = Path.cwd()
+    if module.endswith(".py"):
+        folder, module = Path(module).resolve().parent, Path(module).stem
+    sys.path.insert(0, str(folder))
+    try:
+        function = attrgetter(name)(import_module(module))
+    except (Exception, SystemExit) as error:
+        raise EvalError(
+            f"{flag} {given} cannot be loaded ({type(error).__name__}: {error}). "
+            "Run this from the folder that holds the module."
+        ) from None
+    if not callable(function):
+        raise EvalError(f"{flag} {given} is not a function. Name one.")
+    return cast(Callable[..., Any], function)
+
+
+def name_of(function: Callable[..., Any]) -> str:
+    named = function if hasattr(function, "__qualname__") else type(function)
+    return f"{named.__module__}:{named.__qualname__}"

@@ -8,11 +8,12 @@ from evals_lie.cli.options import (
     FileOptions,
     Json,
     ModelOptions,
+    OwnJudge,
     Rubric,
-    as_reading,
+    as_options,
 )
 from evals_lie.commands.audit import DEFAULT_REPEATS, audit
-from evals_lie.report.judges import show_audit
+from evals_lie.report.audit import show_audit
 
 
 def command(
@@ -27,6 +28,7 @@ def command(
     ] = None,
     as_json: Json = False,
     *,
+    own: OwnJudge,
     table: FileOptions,
     source: ModelOptions,
 ) -> None:
@@ -42,7 +44,7 @@ def command(
             repeats=repeats,
             judge_name=judge_name,
             llm=llm,
-            **as_reading(table),
+            **as_options(own, table),
         ),
         show_audit,
         as_json,

@@ -7,7 +7,7 @@ from evals_lie.cli.common import finish
 from evals_lie.cli.options import File, FileOptions, Json, ModelOptions, as_reading
 from evals_lie.commands.blame import DEFAULT_CHUNK_WORDS, DEFAULT_K, BlameReport, blame
 from evals_lie.llm import LLM
-from evals_lie.report.gates import show_blame
+from evals_lie.report.blame import show_blame
 
 
 def command(

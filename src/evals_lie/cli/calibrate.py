@@ -4,8 +4,9 @@ from evals_lie.cli.options import (
     FileOptions,
     Json,
     ModelOptions,
+    OwnJudge,
     Rubric,
-    as_reading,
+    as_options,
 )
 from evals_lie.commands.calibrate import calibrate
 from evals_lie.report.judges import show_calibration
@@ -16,6 +17,7 @@ def command(
     rubric: Rubric = None,
     as_json: Json = False,
     *,
+    own: OwnJudge,
     table: FileOptions,
     source: ModelOptions,
 ) -> None:
@@ -25,7 +27,7 @@ def command(
     are empty, it also corrects the judge's pass rate.
     """
     finish(
-        lambda llm: calibrate(file, rubric=rubric, llm=llm, **as_reading(table)),
+        lambda llm: calibrate(file, rubric=rubric, llm=llm, **as_options(own, table)),
         show_calibration,
         as_json,
         **source,

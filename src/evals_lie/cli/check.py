@@ -11,8 +11,10 @@ from evals_lie.cli.options import (
     FileOptions,
     Json,
     ModelOptions,
+    OwnJudge,
     Rubric,
-    as_reading,
+    System,
+    as_options,
 )
 from evals_lie.commands.check import CheckReport, check
 from evals_lie.errors import CaseError, EvalError
@@ -25,6 +27,7 @@ from evals_lie.report.gates import show_check
 def command(
     file: File,
     rubric: Rubric = None,
+    system: System = None,
     min_pass: Annotated[
         float | None, Option(help="Share that must pass: 1.0, or none with --baseline.")
     ] = None,
@@ -41,6 +44,7 @@ def command(
     ] = None,
     as_json: Json = False,
     *,
+    own: OwnJudge,
     table: FileOptions,
     source: ModelOptions,
 ) -> None:
@@ -61,6 +65,7 @@ def command(
         inputs = [
             file,
             table["labels"],
+            own["judge_prompt"],
             source["replay"],
             source["record"],
             rubric and rubric[0] == "@" and rubric[1:],
@@ -77,13 +82,14 @@ def command(
     def measure(llm: LLM) -> CheckReport:
         report = check(
             file,
+            system=system,
             rubric=rubric,
             min_pass=min_pass,
             repeats=repeats,
             baseline=baseline,
             out=out,
             llm=llm,
-            **as_reading(table),
+            **as_options(own, table),
         )
         if junit:
             write_atomic(junit, exports.junit(report))

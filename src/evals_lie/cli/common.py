@@ -1,7 +1,8 @@
 """The one way in which a command ends."""
 
+import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from typing import Any, NoReturn, Protocol, TypeVar
 
 from evals_lie.commands.gates import Gate
@@ -32,7 +33,8 @@ def finish(
                 llm = LLM(**model_options)
                 llm.on_progress = progress.ProgressLine()
                 try:
-                    with resumable(llm, ["evals-lie"]):
+                    # What a user's function prints must not end up in the JSON.
+                    with resumable(llm, ["evals-lie"]), redirect_stdout(sys.stderr):
                         report = measure(llm)
                 finally:
                     if usage := progress.usage_line(llm):
@@ -44,9 +46,14 @@ def finish(
         if as_json:
             show.json_object(report.to_dict())
         else:
-            asked = "source" in report.to_dict()
-            show.note(f"source: {llm.describe() if asked else 'no model is asked'}\n")
+            show.note(f"source: {_source(report.to_dict(), llm)}\n")
             print_report(report)
         return report.exit_code if isinstance(report, Gate) else HOLDS
 
     running.exit_with(main)
+
+
+def _source(report: dict[str, Any], llm: LLM) -> str:
+    if report.get("source") == "function":
+        return f"your own judge ({report['model']})"
+    return llm.describe() if "source" in report else "no model is asked"

@@ -9,6 +9,7 @@ from typing import Annotated, Any, TypedDict, cast, get_type_hints, is_typeddict
 from typer import Argument, Option
 
 from evals_lie.errors import EvalError
+from evals_lie.judge.choosing import Options
 from evals_lie.llm import DEFAULT_CONCURRENCY
 from evals_lie.tables import Reading
 
@@ -21,6 +22,9 @@ Json = Annotated[
 ]
 Rubric = Annotated[
     str | None, Option(help='What the judge looks for: text, or "@file".')
+]
+System = Annotated[
+    str | None, Option(metavar="MODULE:FUNCTION", help="Get the answers from this.")
 ]
 Replay = Annotated[Path | None, Option(help="Use the replies in this recording.")]
 Local = Annotated[str | None, Option(metavar="MODEL", help="Use this model on Ollama.")]
@@ -35,6 +39,19 @@ class ModelOptions(TypedDict):
     ]
     concurrency: Annotated[int, Option(help="Calls in flight.")]
     mock: Annotated[bool, Option("--mock", help="Refused if a judge is needed.")]
+
+
+class OwnJudge(TypedDict):
+    judge_prompt: Annotated[
+        Path | None, Option(metavar="FILE", help="Your prompt, sent as written.")
+    ]
+    verdict_pattern: Annotated[
+        str | None, Option(metavar="REGEX", help="Its one group is the verdict.")
+    ]
+    temperature: Annotated[float | None, Option(help="For --judge-prompt.")]
+    judge: Annotated[
+        str | None, Option(metavar="MODULE:FUNCTION", help="Your own function.")
+    ]
 
 
 class FileOptions(TypedDict):
@@ -57,6 +74,10 @@ class FileOptions(TypedDict):
     label_pass_at: Annotated[
         float | None, Option(metavar="X", help="The lowest label that passes.")
     ]
+
+
+def as_options(own: OwnJudge, table: FileOptions) -> Options:
+    return cast(Options, {**own, **as_reading(table)})
 
 
 def as_reading(given: FileOptions) -> Reading:

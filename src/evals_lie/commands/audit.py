@@ -8,13 +8,12 @@ from typing import Any, Unpack
 
 from evals_lie.attempts import require_repeats
 from evals_lie.errors import CaseError, EvalError
-from evals_lie.judge import Pick, pick, templates
+from evals_lie.judge import Pick, templates
 from evals_lie.judge.biases import Bias, JudgedPair, all_five, wrong_picks_by_length
-from evals_lie.judge.rubric import read_rubric, say_what_is_shown
+from evals_lie.judge.choosing import Options, split_options
 from evals_lie.llm import LLM
-from evals_lie.prompts import fill
 from evals_lie.stats import Rate
-from evals_lie.tables import Reading, Row, Rows, read_table
+from evals_lie.tables import Row, Rows, read_table
 from evals_lie.text import count
 
 DEFAULT_REPEATS = 2
@@ -82,10 +81,11 @@ def audit(
     repeats: int = DEFAULT_REPEATS,
     judge_name: str | None = None,
     llm: LLM | None = None,
-    **reading: Unpack[Reading],
+    **options: Unpack[Options],
 ) -> Audit:
     """Test a judge for five biases. `judge_name` is its name in the author columns."""
     require_repeats(repeats)
+    own, reading = split_options(options)
     optional = ["label", "reference", "author_a", "author_b", *RECORDED]
     table = read_table(
         rows, ["question", "reply_a", "reply_b"], optional, unique_ids=False, **reading
@@ -97,15 +97,17 @@ def audit(
 
     if any(map(table.has, RECORDED)):
         table.require(*RECORDED)
-        if rubric is not None:
-            log.warning("the file holds the winners, so the rubric is not used")
+        if rubric is not None or own:
+            log.warning(
+                "the file holds the winners, so the rubric or judge is not used"
+            )
         for pair, row in zip(pairs, table.rows, strict=True):
             pair.repeats.append((_winner(row, "winner_ab"), _winner(row, "winner_ba")))
     else:
-        text = templates.DEFAULT_PAIR_RUBRIC if rubric is None else read_rubric(rubric)
-        llm.require_real()
-        say_what_is_shown(table, ["question", "reference", "reply_a", "reply_b"])
-        errors, source = _ask(llm, text, pairs, repeats), llm.provenance()
+        text = rubric if own or rubric is not None else templates.DEFAULT_PAIR_RUBRIC
+        judge = choose_judge(llm, table, text, own, pairs=True)
+        assert judge
+        errors, source = _ask(judge, pairs, table.rows, repeats), judge.source
 
     if not any(any(pair.repeats[0]) for pair in pairs):
         cause = errors[0] if errors else "fill in the winner columns, or remove them"
@@ -137,32 +139,29 @@ def _winner(row: Row, column: str) -> str | None:
     return row.choice(column, options, "a, b or tie: the original reply, not the slot")
 
 
-def _ask(llm: LLM, rubric: str, pairs: list[JudgedPair], repeats: int) -> list[str]:
+def _ask(
+    judge: Judge, pairs: list[JudgedPair], rows: list[Row], repeats: int
+) -> list[str]:
     """Fill in each pair's winners, and return the causes of any errors."""
-    trials: list[tuple[JudgedPair, str | None, int]] = []
-    for pair in pairs:
-        trials += [(pair, None, repeat) for repeat in range(repeats)]
-        trials += [(pair, change, 0) for change in ALTERATIONS if pair.label]
+    trials: list[tuple[JudgedPair, Row, str | None, int]] = []
+    for pair, row in zip(pairs, rows, strict=True):
+        trials += [(pair, row, None, repeat) for repeat in range(repeats)]
+        trials += [(pair, row, change, 0) for change in ALTERATIONS if pair.label]
     calls = [(*trial, order) for trial in trials for order in ("ab", "ba")]
-    log.info("this audit needs %s to %s", count(len(calls), "call"), llm.describe())
+    log.info("this audit needs %s to %s", count(len(calls), "call"), judge)
 
-    def call(pair: JudgedPair, change: str | None, repeat: int, order: str) -> Pick:
+    def call(
+        pair: JudgedPair, row: Row, change: str | None, repeat: int, order: str
+    ) -> Pick:
         replies = dict(pair.replies)
         if change:
             replies[pair.wrong] = ALTERATIONS[change](replies[pair.wrong])
-        key = {"reference": pair.reference} if pair.reference else {}
-        prompt = fill(
-            templates.pairwise(*key),
-            rubric=rubric,
-            question=pair.question,
-            reply_1=replies[order[0]],
-            reply_2=replies[order[1]],
-            **key,
-        )
-        return pick(llm, prompt, repeat)
+        return judge.pick(row, replies[order[0]], replies[order[1]], repeat)
 
-    picks = llm.map(lambda planned: call(*planned), calls)
-    for (pair, change, _), ab, ba in zip(trials, picks[::2], picks[1::2], strict=True):
+    picks = judge.map(lambda planned: call(*planned), calls)
+    for (pair, _, change, _), ab, ba in zip(
+        trials, picks[::2], picks[1::2], strict=True
+    ):
         winners = (ab.winner("ab"), ba.winner("ba"))
         if change:
             pair.altered[change] = winners

@@ -2,18 +2,20 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pprint import pformat
 from typing import Any, Unpack
 
 from evals_lie import stats
 from evals_lie.commands.cases import Case, repeated_rows
 from evals_lie.errors import CaseError, EvalError
-from evals_lie.judge.rubric import SHOWN, grade_row, read_rubric, say_what_is_shown
+from evals_lie.judge.choosing import Options, choose_judge, split_options
+from evals_lie.judge.rubric import SHOWN
+from evals_lie.judge.seam import Judge
 from evals_lie.llm import LLM
 from evals_lie.outcome import Outcome, Result
 from evals_lie.stats import Interval, Rate, percent
-from evals_lie.tables import Reading, Row, Rows, read_table
+from evals_lie.tables import Row, Rows, read_table
 from evals_lie.text import without_reasoning
 
 WIDEST_USEFUL_INTERVAL = 0.3
@@ -164,22 +166,26 @@ def calibrate(
     *,
     rubric: str | None = None,
     llm: LLM | None = None,
-    **reading: Unpack[Reading],
+    **options: Unpack[Options],
 ) -> Calibration:
     """Set the `verdict` column, or a judge's verdicts by `rubric`, against `label`."""
-    required = ["label", "verdict" if rubric is None else "answer"]
+    own, reading = split_options(options)
+    # The user's own prompt or function may take the answer from any column.
+    required = [
+        "label",
+        *([] if own else ["verdict"] if rubric is None else ["answer"]),
+    ]
     table = read_table(rows, required, SHOWN, unique_ids=False, **reading)
     if {row.label("label") for row in table.rows} == {None}:
         raise EvalError("No row has a label. Add some with: evals-lie label FILE")
 
-    if rubric is None:
+    judge = choose_judge(llm or LLM(), table, rubric, own, needs_answer=False)
+    if judge is None:
         report = Calibration([_recorded(row) for row in table.rows], {})
     else:
-        text, judge = read_rubric(rubric), llm or LLM()
-        judge.require_real()
-        say_what_is_shown(table, SHOWN)
-        marked = judge.map(lambda row: _judged(judge, text, row), table.rows)
-        report = Calibration(marked, judge.provenance())
+        report = Calibration(
+            judge.map(partial(_judged, judge), table.rows), judge.source
+        )
     if not sum(report.matrix):
         cause = report.unjudged[0].reason or "fill in the verdict column"
         raise EvalError(f"No labelled row has a verdict: {cause}")
@@ -195,9 +201,9 @@ def _recorded(row: Row) -> Case:
     return Case.of(row, row.text("answer"), _result(verdict))
 
 
-def _judged(llm: LLM, rubric: str, row: Row) -> Case:
+def _judged(judge: Judge, row: Row) -> Case:
     try:
         answer = without_reasoning(row.answer())
     except CaseError as error:
         return Case.of(row, "", Result(Outcome.ERROR, str(error)))
-    return Case.of(row, answer, grade_row(llm, rubric, row, answer))
+    return Case.of(row, answer, judge.grade(row, answer))

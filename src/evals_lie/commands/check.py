@@ -11,14 +11,14 @@ from evals_lie.attempts import require_repeats
 from evals_lie.commands.cases import Case, repeated_rows
 from evals_lie.commands.compare import Comparison, compare_runs
 from evals_lie.commands.gates import Gate
-from evals_lie.commands.row_checker import PHRASES, Check, RowChecker, any_probes
+from evals_lie.commands.row_checker import PHRASES, Check, eval_for
 from evals_lie.commands.runs import Run, load_run, save_over
-from evals_lie.errors import EvalError
 from evals_lie.files import require_writable
-from evals_lie.judge.rubric import SHOWN, read_rubric, say_what_is_shown
+from evals_lie.judge.choosing import Options, split_options
+from evals_lie.judge.rubric import SHOWN
 from evals_lie.llm import LLM
 from evals_lie.outcome import Outcome, Tally, joint_gate, require_share
-from evals_lie.tables import Reading, Rows, read_table
+from evals_lie.tables import Rows, read_table
 from evals_lie.text import count, shorten
 
 log = logging.getLogger("evals_lie")
@@ -110,7 +110,7 @@ class CheckReport(Gate):
 def check(
     rows: Rows,
     *,
-    system: Callable[[str], object] | None = None,
+    system: Callable[[str], object] | str | None = None,
     checks: Sequence[Check] = (),
     rubric: str | None = None,
     min_pass: float | None = None,
@@ -118,7 +118,7 @@ def check(
     baseline: str | Path | None = None,
     out: str | Path | None = None,
     llm: LLM | None = None,
-    **reading: Unpack[Reading],
+    **options: Unpack[Options],
 ) -> CheckReport:
     """Check each row's answer, or what `system(question)` returns.
 
@@ -128,6 +128,7 @@ def check(
     require_repeats(repeats)
     if min_pass is not None or not baseline:
         min_pass = require_share(1.0 if min_pass is None else min_pass)
+    own, reading = split_options(options)
     required = ["question"] if system else ["question", "answer"]
     table = read_table(
         rows,
@@ -136,12 +137,7 @@ def check(
         unique_ids=bool(baseline),
         **reading,
     )
-    if not (any_probes(table.rows) or checks or rubric is not None):
-        raise EvalError(
-            f"No check applies to any row of {table.origin.name}. Fill a must_contain "
-            "or must_not_contain column, or give --rubric."
-        )
-    require_writable([out], [rows, reading.get("labels")])
+    require_writable([out], [rows, reading.get("labels"), own.get("judge_prompt")])
     numbered = not any(row.text("id") for row in table.rows)
     old = load_run(Path(baseline)) if baseline else None
     if old:
@@ -151,26 +147,12 @@ def check(
         ]
         compare_runs(old, Run(blank, numbered, {}))
 
-    llm = llm or LLM()
-    judge: dict[str, str] = {}
-    if rubric is not None:
-        rubric = read_rubric(rubric)
-        llm.require_real()
-        judge = llm.provenance() | {"rubric": rubric}
-        say_what_is_shown(table, SHOWN)
-
-    checker = RowChecker(system, checks, rubric, llm, repeats)
-    if system or checks:
-        cases = llm.workers.map(checker.repeated, table.rows)
-    elif rubric:
-        cases = llm.map(checker.repeated, table.rows)
-    else:  # Nothing to wait for, so threads would only slow it down.
-        cases = [checker.once(row, 0) for row in table.rows]
-
+    checker = eval_for(table, llm or LLM(), system, checks, rubric, own, repeats)
+    cases = checker.map(checker.repeated, table.rows)
     if drafts := sum("think>" in case.raw_answer for case in cases):
         log.warning("a <think> block was left out of %s", count(drafts, "answer"))
 
-    run = Run(cases, numbered, judge)
+    run = Run(cases, numbered, checker.judge.identity if checker.judge else {})
     report = CheckReport(run, min_pass, compare_runs(old, run) if old else None)
     if out:
         is_baseline = baseline and Path(out).resolve() == Path(baseline).resolve()

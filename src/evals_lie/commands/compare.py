@@ -13,7 +13,7 @@ from evals_lie.commands.runs import Run, load_run
 from evals_lie.errors import EvalError
 from evals_lie.outcome import FAILS, HOLDS, NOT_MEASURED, Outcome
 from evals_lie.stats import ALPHA, Interval, change_interval, points, sign_test
-from evals_lie.text import count
+from evals_lie.text import count, normalise
 
 PASS, FAIL, ERROR = Outcome.PASS, Outcome.FAIL, Outcome.ERROR
 _FEWEST_SIGNIFICANT = 6  # Five broken and none fixed still gives p = 0.06.
@@ -113,7 +113,12 @@ class Comparison(Gate):
 
     @property
     def _reworded(self) -> list[Case]:
-        return [new for old, new in self.pairs if old.question != new.question]
+        return [
+            new
+            for old, new in self.pairs
+            if old.question != new.question
+            and normalise(old.question) != normalise(new.question)
+        ]
 
     @property
     def cautions(self) -> list[str]:
@@ -204,7 +209,7 @@ def compare_runs(old: Run, new: Run) -> Comparison:
         pairs,
         [case.id for case in gone],
         [case.id for case in added],
-        any(old.judge.get(k) != new.judge.get(k) for k in ("model", "rubric")),
+        old.judge | {"source": ""} != new.judge | {"source": ""},
         [case for case in gone if case.outcome is PASS],
         [case for case in added if case.outcome is not PASS],
     )

@@ -11,11 +11,14 @@ from evals_lie import user_code
 from evals_lie.attempts import as_error, attempt, wrong_type
 from evals_lie.commands.cases import Case
 from evals_lie.errors import EvalError
+from evals_lie.judge.choosing import choose_judge
 from evals_lie.judge.rubric import grade_row
+from evals_lie.judge.seam import Judge, JudgeOptions
 from evals_lie.llm import LLM
 from evals_lie.outcome import Outcome, Result, all_of
 from evals_lie.probes import phrase_probes
-from evals_lie.tables import Row
+from evals_lie.runner import Done, Item
+from evals_lie.tables import Row, Table
 from evals_lie.tables.chats import final_text
 from evals_lie.text import shorten, without_reasoning
 
@@ -48,12 +51,22 @@ class RowChecker:
     rubric: str | None
     llm: LLM
     repeats: int
+    judge: Judge | None = None  # In place of `rubric`.
 
     @property
     def _seconds(self) -> float:
         return self.llm.settings.number("LLM_TIMEOUT")
 
+    def map(self, work: Callable[[Item], Done], items: Sequence[Item]) -> list[Done]:
+        if self.system or self.checks:
+            return self.llm.workers.map(work, items)
+        if self.judge:
+            return self.judge.map(work, items)
+        return [work(item) for item in items]  # Threads would only slow the probes.
+
     def repeated(self, row: Row) -> Case:
+        if self.repeats == 1:
+            return self.once(row, 0)
         tries = [self.once(row, repeat) for repeat in range(self.repeats)]
         passed = sum(case.outcome is Outcome.PASS for case in tries)
         order = (Outcome.FAIL, Outcome.ERROR, Outcome.PASS)
@@ -73,7 +86,7 @@ class RowChecker:
             result = as_error(error, "the system")
         else:
             answer = without_reasoning(raw)
-            result = self._judge(row, answer, repeat)
+            result = self.verdict_on(row, answer, repeat)
         if not self.system and not isinstance(row.cells.get("answer", ""), str):
             raw = row.text("answer")
         return Case.of(
@@ -93,7 +106,7 @@ class RowChecker:
             raise wrong_type(answer, "the system", "text")
         return final_text(answer)
 
-    def _judge(self, row: Row, answer: str, repeat: int) -> Result:
+    def verdict_on(self, row: Row, answer: str, repeat: int) -> Result:
         if not answer:  # Or silence would pass every must_not_contain.
             return Result(Outcome.FAIL, "the answer is empty")
         results = phrase_probes(answer, *map(row.phrases, PHRASES))
@@ -101,8 +114,31 @@ class RowChecker:
             name, work = getattr(one, "__name__", "a check"), partial(one, answer)
             guarded = partial(user_code.call, work, name, self._seconds, awaiting=False)
             results.append(attempt(guarded, name))
-        if not self.rubric or any(result.failed for result in results):
+        if not (self.judge or self.rubric) or any(result.failed for result in results):
             return all_of(results)
-        judged = grade_row(self.llm, self.rubric, row, answer, repeat)
+        if self.judge:
+            judged = self.judge.grade(row, answer, repeat)
+        else:
+            judged = grade_row(self.llm, str(self.rubric), row, answer, repeat)
         together = all_of([*results, judged])
         return replace(judged, outcome=together.outcome, reason=together.reason)
+
+
+def eval_for(
+    table: Table,
+    llm: LLM,
+    system: Callable[[str], object] | str | None,
+    checks: Sequence[Check],
+    rubric: str | None,
+    own: JudgeOptions,
+    repeats: int = 1,
+) -> RowChecker:
+    """The user's whole eval: their probes, their checks and their judge."""
+    if not (any_probes(table.rows) or checks or rubric is not None or own):
+        raise EvalError(
+            f"No check applies to any row of {table.origin.name}. Fill a must_contain "
+            "or must_not_contain column, or give --rubric, --judge-prompt or --judge."
+        )
+    judge = choose_judge(llm, table, rubric, own)
+    answers = None if system is None else user_code.load(system, "--system")
+    return RowChecker(answers, checks, None, llm, repeats, judge)

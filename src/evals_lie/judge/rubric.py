@@ -2,20 +2,23 @@
 
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from evals_lie.errors import EvalError
 from evals_lie.files import read_text
-from evals_lie.judge import grade, templates
+from evals_lie.judge import grade, pick, templates
+from evals_lie.judge.seam import Judge, Ruling
 from evals_lie.llm import LLM
-from evals_lie.outcome import Result
+from evals_lie.outcome import Outcome, Result
 from evals_lie.prompts import fill
 from evals_lie.tables import Row, Table
 from evals_lie.text import shorten
 
 BACKGROUND = ("conversation", "question", "context", "reference")
 SHOWN = (*BACKGROUND, "answer")
+PLACEHOLDER = re.compile(r"\{\{\s*([^{}\n]+?)\s*\}\}|\{([^{}\n]+)\}")
+_SHOW_MORE = "give --column context=NAME or --column reference=NAME"
 _NOTHING_RETRIEVED = "(nothing was retrieved)"
 log = logging.getLogger("evals_lie")
 
@@ -38,19 +41,52 @@ def background(row: Row) -> dict[str, str]:
     return {column: text for column, text in given.items() if text}
 
 
-def say_what_is_shown(table: Table, shown: Iterable[str]) -> None:
-    spelt = table.origin.spelt
-    seen = {column: spelt.get(column, column) for column in shown if table.has(column)}
-    hidden = [name for name in table.names if name not in {*seen, *seen.values()}]
+def say_what_is_shown(
+    table: Table, shown: Iterable[str], remedy: str = _SHOW_MORE
+) -> None:
+    sources, seen, used = table.origin.sources, [], set()
+    for column in shown:
+        own = table.origin.spelt.get(column, column)
+        if table.has(column) or column in ("answer", "reply_1", "reply_2"):
+            seen.append(column if own == column else f"{own} (as {column})")
+            used |= {column, *sources.get(column, ())}
     if "conversation" in seen:
-        hidden = [name for name in hidden if name != "messages"]
-    names = (c if name == c else f"{name} (as {c})" for c, name in seen.items())
-    log.info(
-        "the judge sees %s.%s",
-        ", ".join(names),
-        f" It does not see {shorten(', '.join(filter(None, hidden)), 300)}. To show "
-        "it one, give --column context=NAME or --column reference=NAME" * any(hidden),
+        used |= set(sources.get("messages", ()))
+    if "reply_1" in seen:
+        used |= {*sources.get("reply_a", ()), *sources.get("reply_b", ())}
+    hidden = ", ".join(name for name in table.names if name and name not in used)
+    rest = f" It does not see {shorten(hidden, 300)}. To show it one, {remedy}"
+    log.info("the judge sees %s.%s", ", ".join(seen), rest if hidden else "")
+
+
+def rubric_judge(llm: LLM, table: Table, rubric: str, pairs: bool) -> Judge:
+    text = read_rubric(rubric)
+    names = (a or b for a, b in PLACEHOLDER.findall(text))
+    if unfilled := next(filter(str.isidentifier, names), None):
+        log.warning(
+            "the rubric's {%s} is not filled, and the rubric goes inside our own "
+            "prompt. To send your prompt as it is, give --judge-prompt FILE",
+            unfilled,
+        )
+    llm.require_real()
+    say_what_is_shown(
+        table, ("question", "reference", "reply_1", "reply_2") if pairs else SHOWN
     )
+
+    def ask(row: Row, texts: Mapping[str, str], repeat: int) -> Ruling:
+        if not pairs:
+            result = grade_row(llm, text, row, texts["answer"], repeat)
+            word = None if result.outcome is Outcome.ERROR else result.outcome.value
+            return Ruling(word, result.reason, result.prompt, result.raw)
+        key = {"reference": row.text("reference")} if row.text("reference") else {}
+        question = row.text("question")
+        prompt = fill(
+            templates.pairwise(*key), rubric=text, question=question, **texts, **key
+        )
+        picked = pick(llm, prompt, repeat)
+        return Ruling(picked.slot, picked.reason, prompt, picked.raw)
+
+    return Judge(ask, llm.provenance() | {"rubric": text}, llm.map)
 
 
 def grade_row(llm: LLM, rubric: str, row: Row, answer: str, repeat: int = 0) -> Result:

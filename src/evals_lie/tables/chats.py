@@ -27,7 +27,7 @@ class Turn(NamedTuple):
 
 def final_text(value: Any) -> str:
     """What the assistant said last. Raises CaseError for what is no answer at all."""
-    value = _unpacked(value)
+    value = unpacked(value)
     if turns := turns_of(value):
         if not any(turn.role == "assistant" for turn in turns):
             raise CaseError("the chat has no assistant turn, so there is no answer")
@@ -43,8 +43,8 @@ def final_text(value: Any) -> str:
 
 def turns_of(value: Any) -> list[Turn]:
     """Empty if `value` is neither a chat nor a message."""
-    value = _unpacked(value)
-    messages = [_unpacked(m) for m in (value if isinstance(value, list) else [value])]
+    value = unpacked(value)
+    messages = [unpacked(m) for m in (value if isinstance(value, list) else [value])]
     if not all(isinstance(message, dict) and _role(message) for message in messages):
         return []
     return [Turn(_role(m), _said(m), _calls(m)) for m in messages]
@@ -70,7 +70,7 @@ def transcript(turns: list[Turn]) -> str:
     return "\n".join(lines)
 
 
-def _unpacked(value: Any) -> Any:
+def unpacked(value: Any) -> Any:
     if isinstance(value, str):
         if value[:1] in "[{" and _SAVED_AS_TEXT.match(value):
             for read in (json.loads, ast.literal_eval):
@@ -111,7 +111,7 @@ def _calls(message: dict[str, Any]) -> list[str]:
 
 
 def _text_of(content: Any) -> str:
-    match _unpacked(content) if not isinstance(content, str) else content:
+    match unpacked(content) if not isinstance(content, str) else content:
         case None:
             return ""
         case str(text):

@@ -38,7 +38,7 @@ LOOKS_LIKE_A_CHECK = re.compile(
 )
 REMEDIES = {
     "label": "Add it with: evals-lie label FILE.",
-    "verdict": "Add it, or give --rubric to ask a judge.",
+    "verdict": "Add it, or give --rubric, --judge-prompt or --judge to ask a judge.",
 }
 _CANONICAL = {
     alias.replace("_", ""): name for name in ALIASES for alias in ALIASES[name]

@@ -50,6 +50,7 @@ def find_header(text: str, wanted: Sequence[str]) -> Header:
 def records(text: str, header: Header, required: Sequence[str]) -> Iterator[Record]:
     width = len(header.names)
     needed = keys_for(name for name in required if name not in _OFTEN_LEFT_OFF)
+    needed |= keys_for(["reply_a", "reply_b"])
     heading = [name.strip() for name in header.names]
     for start, cells in _split(text, header.start, header.delimiter):
         filled = [cell.strip("\ufeff").strip() for cell in cells]

@@ -12,7 +12,7 @@ from evals_lie.errors import EvalError
 from evals_lie.tables.columns import column_key
 from evals_lie.tables.row import Row
 from evals_lie.tables.table import Table
-from evals_lie.text import count
+from evals_lie.text import count, normalise
 
 COLUMNS = ("id", "label", "fingerprint")
 _FORMULA = ("=", "+", "-", "@")
@@ -21,7 +21,7 @@ log = logging.getLogger("evals_lie")
 
 def fingerprint(row: Row) -> str:
     """Of what was read, so that a label never passes to another answer with its id."""
-    read = f"{row.text('question')}\0{row.text('answer')}"
+    read = normalise(f"{row.text('question')}\0{row.text('answer')}")
     return "x" + hashlib.sha256(read.encode()).hexdigest()[:8]  # x: never a number.
 
 

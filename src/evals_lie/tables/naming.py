@@ -2,6 +2,7 @@
 
 import difflib
 import logging
+import re
 from collections.abc import Mapping, Sequence
 
 from evals_lie.errors import CaseError, EvalError
@@ -34,6 +35,12 @@ def name_columns(table: Table, wanted: Sequence[str], given: Mapping[str, str]) 
             sources[column] = names
     table.origin.spelt.update({column: names[0] for column, names in sources.items()})
 
+    table.origin.sources.update(sources)
+    for column, path in paths.items():
+        table.origin.sources[column] = [
+            n for n in table.names if n in re.findall(r"\w+", path)
+        ]
+
     used = {name for names in sources.values() for name in names}
     is_json = table.header is None
     for row in table.rows:
@@ -59,6 +66,7 @@ def name_columns(table: Table, wanted: Sequence[str], given: Mapping[str, str]) 
             )
     if "answer" in wanted or "question" in wanted:
         _read_chats(table)
+    table.origin.columns.extend({**table.names, **table.origin.spelt})
     if not table.paths:
         _point_out_unused(table, wanted, used)
 
@@ -96,6 +104,8 @@ def _read_chats(table: Table) -> None:
     spelt = table.origin.spelt
     absent = {"question", "answer"} - spelt.keys()
     name = next((n for n in table.names if column_key(n) == "messages"), "")
+    if name:
+        table.origin.sources.setdefault("messages", [name])
     for row in table.rows:
         chat = row.cells.get("messages") or row.others.get(name)
         try:

@@ -6,11 +6,10 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from evals_lie.errors import EvalError
 from evals_lie.tables.chats import final_text
-from evals_lie.tables.paths import plain
 from evals_lie.text import shorten
 
 Choice = TypeVar("Choice")
@@ -28,6 +27,8 @@ class Origin:
     name: str
     text: str = ""
     spelt: dict[str, str] = field(default_factory=dict)  # Our names, and the file's.
+    sources: dict[str, list[str]] = field(default_factory=dict)  # All that hold each.
+    columns: list[str] = field(default_factory=list)  # Every name, theirs and ours.
     pass_marks: dict[str, float] = field(default_factory=dict)  # By column.
 
     def error(self, start: int | None, problem: str, row: int = 0) -> EvalError:
@@ -56,13 +57,13 @@ class Row:
         return self.origin.error(self.start, problem, self.number)
 
     def text(self, column: str) -> str:
-        return _as_text(self.cells.get(column))
+        return as_text(self.cells.get(column))
 
     def answer(self, column: str = "answer") -> str:
         """Raises CaseError if the cell holds neither text nor a message."""
         value = self.cells.get(column)
         is_scalar = value is None or isinstance(value, int | float | date)
-        return _as_text(value if is_scalar else final_text(value))
+        return as_text(value if is_scalar else final_text(value))
 
     def passages(self, column: str) -> tuple[str, ...]:
         items = self._items(column)
@@ -94,7 +95,7 @@ class Row:
             raise self.error(
                 f'"{column}" is not a list of phrases. Write it as ["one", "two"].'
             )
-        return [text for text in map(_as_text, items) if text]
+        return [text for text in map(as_text, items) if text]
 
     def choice(
         self, column: str, options: Mapping[str, Choice], hint: str
@@ -113,12 +114,6 @@ class Row:
             flag = "--label-pass-at" if column == "label" else "--pass-at"
             hint += f", or give the lowest score that passes with {flag} X"
         return self.choice(column, LABELS, hint)
-
-    def as_dict(self) -> dict[str, Any]:
-        """Every column, under the file's name for it and under ours."""
-        ours = {name: plain(value) for name, value in self.cells.items()}
-        own = {spelt: ours.get(name, "") for name, spelt in self.origin.spelt.items()}
-        return dict.fromkeys(self.origin.spelt, "") | own | self.others | ours
 
 
 def _as_list(text: str) -> object:
@@ -153,11 +148,11 @@ def passage_text(passage: object) -> str:
     for name in ("page_content", "text", "content"):
         text = fields.get(name)
         if isinstance(text, str):
-            return _as_text(text)
-    return _as_text(passage)
+            return as_text(text)
+    return as_text(passage)
 
 
-def _as_text(value: object) -> str:
+def as_text(value: object) -> str:
     if isinstance(value, str):
         text = value.replace("\r\n", "\n").strip()
         # JSON can hold half a surrogate pair, which no output could encode.
@@ -165,7 +160,7 @@ def _as_text(value: object) -> str:
     if value is None or value != value:  # NaN is how pandas says "empty".
         return ""
     if isinstance(value, list | tuple):
-        return "\n\n".join(map(_as_text, value)).strip()
+        return "\n\n".join(map(as_text, value)).strip()
     if isinstance(value, dict | bool):
-        return _as_text(json.dumps(value, ensure_ascii=False, default=str))
+        return as_text(json.dumps(value, ensure_ascii=False, default=str))
     return str(value)

@@ -1,0 +1,71 @@
+"""The user's own judge as a function: it gets the row, and returns a verdict."""
+
+import hashlib
+import inspect
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from evals_lie import user_code
+from evals_lie.attempts import as_error
+from evals_lie.errors import EvalError
+from evals_lie.judge.own_verdicts import verdict_word
+from evals_lie.judge.seam import Judge, Ruling
+from evals_lie.llm import LLM
+from evals_lie.outcome import Result
+from evals_lie.tables import Row, Table
+from evals_lie.tables.copies import row_with
+from evals_lie.text import shorten
+
+_CALLED = "(the row was given to the function)"
+
+
+def function_judge(
+    llm: LLM, table: Table, given: Callable[[dict[str, Any]], object] | str, pairs: bool
+) -> Judge:
+    function = user_code.load(given, "--judge")
+    seconds, pass_at = (
+        llm.settings.number("LLM_TIMEOUT"),
+        table.origin.pass_marks.get("verdict"),
+    )
+
+    def ask(row: Row, texts: Mapping[str, str], repeat: int) -> Ruling:
+        try:
+            said = user_code.call(
+                partial(function, row_with(row, texts)), "the judge", seconds
+            )
+        except EvalError:
+            raise
+        except Exception as error:
+            return Ruling(None, as_error(error, "the judge").reason, _CALLED)
+        return _ruling(said, pairs, pass_at)
+
+    identity = {"source": "function", "model": user_code.name_of(function)}
+    with suppress(OSError, TypeError):  # Not every callable has a source.
+        code = inspect.getsource(function).encode()
+        identity["code"] = hashlib.sha256(code).hexdigest()[:12]
+    if pass_at is not None:
+        identity["pass_at"] = str(pass_at)
+    return Judge(ask, identity, llm.workers.map)
+
+
+def _ruling(said: object, pairs: bool, pass_at: float | None) -> Ruling:
+    match said:
+        case Result(outcome, reason) if not pairs:
+            return Ruling(
+                None if outcome == "error" else outcome.value, reason, _CALLED
+            )
+        case (verdict, why) | {"verdict": verdict, "reason": why}:
+            reason = str(why or "")
+        case _:
+            verdict, reason = said, ""
+    if word := verdict_word(str(verdict), pairs, pass_at):
+        return Ruling(word, reason or f"the judge said {word}", _CALLED, str(said))
+    wanted = (
+        '"1", "2" or "tie"'
+        if pairs
+        else 'a bool, "pass", "fail", or a score with --pass-at'
+    )
+    problem = f"the judge returned {shorten(repr(said), 80)}, not {wanted}"
+    return Ruling(None, problem, _CALLED, str(said))

@@ -1,0 +1,101 @@
+"""The user's own judge prompt: filled from the row, and sent exactly as written."""
+
+import logging
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from evals_lie.errors import CaseError, EvalError
+from evals_lie.files import read_text
+from evals_lie.judge.own_verdicts import read_reply
+from evals_lie.judge.rubric import PLACEHOLDER, say_what_is_shown
+from evals_lie.judge.seam import Judge, JudgeOptions, Ruling
+from evals_lie.llm import LLM
+from evals_lie.tables import Row, Table
+from evals_lie.tables.copies import columns_holding_the_answer, row_with
+from evals_lie.tables.row import as_text
+
+log = logging.getLogger("evals_lie")
+
+
+def prompt_judge(
+    llm: LLM, table: Table, own: JudgeOptions, pairs: bool, needs_answer: bool
+) -> Judge:
+    path = Path(own["judge_prompt"] or "")
+    template, pattern = read_text(path), _compiled(own.get("verdict_pattern"))
+    temperature, pass_at = (
+        own.get("temperature") or 0.0,
+        table.origin.pass_marks.get("verdict"),
+    )
+    names = _placeholders(template, path, table, pairs, needs_answer)
+    llm.require_real()
+    say_what_is_shown(table, names, "add its name to the prompt, in braces")
+
+    def ask(row: Row, texts: Mapping[str, str], repeat: int) -> Ruling:
+        values = row_with(row, texts)
+
+        def value_for(found: re.Match[str]) -> str:
+            name = found[1] or found[2]
+            return as_text(values.get(name)) if name in names else found[0]
+
+        prompt = PLACEHOLDER.sub(value_for, template)
+
+        def read(reply: str) -> Ruling:
+            word, reason = read_reply(reply, prompt, pattern, pairs, pass_at)
+            return Ruling(word, reason, prompt, reply)
+
+        try:
+            return llm.ask(
+                "judge", prompt, read, temperature=temperature, repeat=repeat
+            )
+        except CaseError as error:
+            return Ruling(None, str(error), prompt, error.raw)
+
+    settings = {
+        "judge_prompt": template,
+        "verdict_pattern": pattern and pattern.pattern,
+        "temperature": temperature,
+        "pass_at": pass_at,
+    }
+    identity = llm.provenance() | {k: str(v) for k, v in settings.items() if v}
+    return Judge(ask, identity, llm.map)
+
+
+def _placeholders(
+    template: str, path: Path, table: Table, pairs: bool, needs_answer: bool
+) -> list[str]:
+    ours = ["reply_1", "reply_2"] if pairs else ["answer"] * needs_answer
+    known = dict.fromkeys([*table.names, *table.origin.spelt, *ours])
+    found = dict.fromkeys(a or b for a, b in PLACEHOLDER.findall(template))
+    for name in found:
+        if name not in known and re.fullmatch(r"[^\W\d][\w.]*", name):
+            raise EvalError(
+                f"{path} holds {{{name}}}, which is no column of {table.origin.name}. "
+                f"Give --column {name}=NAME, or use one of: {', '.join(known)}"
+            )
+    names = [name for name in found if name in known]
+    if pairs and not set(ours) <= set(names):
+        raise EvalError(f"{path} needs {{reply_1}} and {{reply_2}}, to swap them.")
+    shows_answer = {"answer", *columns_holding_the_answer(table.origin)} & set(names)
+    if not names or (needs_answer and not (pairs or shows_answer)):
+        raise EvalError(
+            f"{path} never shows the judge the answer. Add {{answer}} to it, or name "
+            "the answer's column with --column answer=NAME."
+        )
+    if {"label", table.origin.spelt.get("label")} & set(names):
+        log.warning("%s shows the judge the label, so it can just copy that", path)
+    return names
+
+
+def _compiled(pattern: str | None) -> re.Pattern[str] | None:
+    if pattern is None:
+        return None
+    try:
+        compiled = re.compile(pattern, re.M)
+    except re.error as error:
+        raise EvalError(
+            f"--verdict-pattern is no regular expression: {error}."
+        ) from None
+    if compiled.groups != 1:
+        raise EvalError('--verdict-pattern needs one group, as in "Verdict: (\\w+)".')
+    return compiled

@@ -1,0 +1,48 @@
+"""Read the verdict of a judge that we did not word. Unclear is an error."""
+
+import re
+
+from evals_lie.errors import CaseError
+from evals_lie.judge.verdict import Verdict, Winner, parse
+from evals_lie.tables.row import LABELS
+from evals_lie.text import shorten, without_reasoning
+
+_NUMBER = re.compile(r"-?\d+(\.\d+)?(e-?\d+)?")
+
+
+def verdict_word(said: str, pairs: bool, pass_at: float | None) -> str | None:
+    word = said.strip(" \t*_`\"'[]()#").rstrip(".!*").lower()
+    if pairs:
+        return word if word in ("1", "2", "tie") else None
+    if _NUMBER.fullmatch(word):  # With no pass mark, a 1 may be the worst of five.
+        good = None if pass_at is None else float(word) >= pass_at
+    else:
+        good = LABELS.get(word)
+    return None if good is None else "pass" if good else "fail"
+
+
+def read_reply(
+    reply: str,
+    prompt: str,
+    pattern: re.Pattern[str] | None,
+    pairs: bool,
+    pass_at: float | None,
+) -> tuple[str, str]:
+    """The verdict and the reason."""
+    text = without_reasoning(reply)
+    lines = [line for line in text.splitlines() if line.strip("` ")] or [""]
+    said = pattern.findall(text) if pattern else lines[-1:]
+    words = {verdict_word(one, pairs, pass_at) for one in said}
+    reason = shorten(text, 400)
+    if not pattern and re.search(r'"(verdict|winner)"\s*:', text, re.I):
+        found: Winner | Verdict
+        found = parse(Winner, reply, prompt) if pairs else parse(Verdict, reply, prompt)
+        in_json = found.winner if isinstance(found, Winner) else found.verdict
+        words, reason = words - {None} | {in_json}, found.reason
+    if len(words - {None}) > 1:
+        raise CaseError(f"the judge gave conflicting verdicts: {reason}", raw=reply)
+    if not words or None in words:
+        is_score = not pairs and any(_NUMBER.fullmatch(one.strip()) for one in said)
+        remedy = "--pass-at" if is_score else "--verdict-pattern"
+        raise CaseError(f"no verdict (see {remedy}) in: {reason}", raw=reply)
+    return str(words.pop()), reason
