@@ -26,6 +26,13 @@ Rubric = Annotated[
 System = Annotated[
     str | None, Option(metavar="MODULE:FUNCTION", help="Get the answers from this.")
 ]
+By = Annotated[
+    str | None, Option(metavar="COLUMN", help="Give the figures for each value.")
+]
+Group = Annotated[
+    str | None, Option(metavar="COLUMN", help="Rows that share it count as one.")
+]
+Out = Annotated[Path | None, Option(metavar="RUN", help="Save the run here.")]
 Replay = Annotated[Path | None, Option(help="Use the replies in this recording.")]
 Local = Annotated[str | None, Option(metavar="MODEL", help="Use this model on Ollama.")]
 
