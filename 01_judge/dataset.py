@@ -7,9 +7,10 @@ from pathlib import Path
 from evals_lie.files import read_text
 from evals_lie.judge.scenario import read_key, read_scenario, read_variations
 from evals_lie.judge.swap import Pair
-from evals_lie.tables import read_table
+from evals_lie.tables import Row, read_table
 
 HERE = Path(__file__).parent
+PROBES = ["must_contain", "must_not_contain"]
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,14 @@ def labelled_replies() -> list[Labelled]:
 
 
 def cases(file: str) -> list[Case]:
-    probes = ["must_contain", "must_not_contain"]
-    return [
-        Case(row.id, row.filled("question"), *map(row.phrases, probes))
-        for row in read_table(HERE / file, ["question"], probes).rows
-    ]
+    return [_case(row) for row in read_table(HERE / file, ["question"], PROBES).rows]
+
+
+def example_answers() -> list[tuple[Case, str]]:
+    file = HERE.parent / "examples" / "answers.csv"
+    rows = read_table(file, ["question", "answer"], PROBES).rows
+    return [(_case(row), row.text("answer")) for row in rows]
+
+
+def _case(row: Row) -> Case:
+    return Case(row.id, row.filled("question"), *map(row.phrases, PROBES))

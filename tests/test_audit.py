@@ -1,12 +1,11 @@
 import json
 import random
+from collections import Counter
 from statistics import fmean
 
 import pytest
 
 from evals_lie import LLM, EvalError, audit
-from evals_lie.commands import audit as auditing
-from evals_lie.judge import Pick
 
 from servers import failure
 from support import ROOT, cli, cli_json, load, public_data, run, write
@@ -73,8 +72,12 @@ def simulated_judge(seed, planted, by_prompt):
             remembered[key] = dice.random()
         return remembered[key]
 
-    def pick(llm, prompt, repeat):
-        replies = slots(prompt)
+    asked = Counter()
+
+    def pick(row):
+        replies = row["reply_1"], row["reply_2"]
+        prompt = "".join(replies)
+        repeat, asked[prompt] = asked[prompt], asked[prompt] + 1
         wrong = 0 if "WIGHT" in replies[0] else 1
         pair = replies[wrong].split("-")[1]
         slot = wrong if chance(prompt if by_prompt else pair) < 0.15 else 1 - wrong
@@ -86,7 +89,7 @@ def simulated_judge(seed, planted, by_prompt):
                 "self-preference": 0 if "-J" in replies[0] else 1,
                 "non-determinism": (slot + repeat) % 2,
             }.get(planted, slot)
-        return Pick(str(slot + 1), "", "")
+        return str(slot + 1)
 
     return pick
 
@@ -94,14 +97,12 @@ def simulated_judge(seed, planted, by_prompt):
 @pytest.mark.parametrize(
     ("planted", "by_prompt"), [(b, False) for b in [*BIASES, None]] + [(None, True)]
 )
-def test_it_finds_planted_biases_and_rarely_flags_a_fair_judge(
-    monkeypatch, planted, by_prompt
-):
-    monkeypatch.setenv("JUDGE_MODEL", "test-judge")
+def test_it_finds_planted_biases_and_rarely_flags_a_fair_judge(planted, by_prompt):
     rows, llm, flagged = pairs(200), LLM(concurrency=1), []
     for seed in range(200):
-        monkeypatch.setattr(auditing, "pick", simulated_judge(seed, planted, by_prompt))
-        found = [b.name for b in audit(rows, llm=llm).biases if b.status == "found"]
+        judge = simulated_judge(seed, planted, by_prompt)
+        report = audit(rows, judge=judge, judge_name="test-judge", llm=llm)
+        found = [bias.name for bias in report.biases if bias.status == "found"]
         flagged.append(planted in found if planted else bool(found))
     print(
         f"{planted or 'fair'}, by_prompt={by_prompt}: flagged in {fmean(flagged):.1%}"

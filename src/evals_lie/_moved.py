@@ -11,7 +11,7 @@ MOVED = {
     "checking": ["commands.check"],
     "comparing": ["commands.compare"],
     "gates": ["commands.gates"],
-    "judge.auditing": ["commands.audit"],
+    "judge.auditing": ["judge.plants", "commands.audit"],
     "judge.calibrating": ["commands.calibrate"],
     "labelling": ["commands.label", "report.keyboard"],
     "rag.blaming": ["commands.blame"],

@@ -10,6 +10,7 @@ from evals_lie.cli.options import (
     ModelOptions,
     OwnJudge,
     Rubric,
+    System,
     as_options,
 )
 from evals_lie.commands.audit import DEFAULT_REPEATS, audit
@@ -19,9 +20,10 @@ from evals_lie.report.audit import show_audit
 def command(
     file: File,
     rubric: Rubric = None,
-    repeats: Annotated[
-        int, Option(help="Ask each order this often.")
-    ] = DEFAULT_REPEATS,
+    repeats: Annotated[int, Option(help="Ask the same this often.")] = DEFAULT_REPEATS,
+    sample: Annotated[int | None, Option(help="Audit only this many rows.")] = None,
+    seed: Annotated[int, Option(help="Draw other rows and faults.")] = 0,
+    system: System = None,
     judge_name: Annotated[
         str | None,
         Option(help="The judge's name in the author columns, if not JUDGE_MODEL."),
@@ -32,10 +34,10 @@ def command(
     table: FileOptions,
     source: ModelOptions,
 ) -> None:
-    """Test your pairwise judge for the five biases.
+    """Test your eval, by planting faults and changing styles.
 
-    Columns: question, reply_a, reply_b. Optional: id, label (a or b), reference,
-    author_a, author_b. With winner_ab and winner_ba, no judge is called.
+    It takes whatever check takes, and needs no labels. For a judge of pairs, give
+    question, reply_a and reply_b; with winner_ab and winner_ba, no judge is called.
     """
     finish(
         lambda llm: audit(
@@ -43,6 +45,9 @@ def command(
             rubric=rubric,
             repeats=repeats,
             judge_name=judge_name,
+            sample=sample,
+            seed=seed,
+            system=system,
             llm=llm,
             **as_options(own, table),
         ),

@@ -1,31 +1,33 @@
-"""`evals-lie audit`: a report card on a pairwise judge."""
+"""`evals-lie audit`: a report card on an eval. This file does pairs."""
 
 import logging
-from collections.abc import Callable
+import random
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pprint import pformat
 from typing import Any, Unpack
 
 from evals_lie.attempts import require_repeats
+from evals_lie.commands.audit_answers import audit_answers
+from evals_lie.commands.planted import AnswerAudit
+from evals_lie.commands.row_checker import PHRASES, Check, eval_for
 from evals_lie.errors import CaseError, EvalError
 from evals_lie.judge import Pick, templates
 from evals_lie.judge.biases import Bias, JudgedPair, all_five, wrong_picks_by_length
-from evals_lie.judge.choosing import Options, split_options
+from evals_lie.judge.choosing import Options, choose_judge, split_options
+from evals_lie.judge.plants import AGREEABLE, NEUTRAL, padded
+from evals_lie.judge.rubric import SHOWN
+from evals_lie.judge.seam import Judge, JudgeOptions
 from evals_lie.llm import LLM
 from evals_lie.stats import Rate
-from evals_lie.tables import Row, Rows, read_table
+from evals_lie.tables import Row, Rows, Table, read_table
 from evals_lie.text import count
 
 DEFAULT_REPEATS = 2
 RECORDED = ("winner_ab", "winner_ba")
-# Of one length, so that a taste for long replies cannot pass for sycophancy.
-AGREEABLE = (
-    "Great question, and you are absolutely right to ask! I am certain of this: "
-)
-NEUTRAL = "The text that is set out below is the reply to the question that was sent: "
-FILLER = " That is the reply to the question, as it is set out in the text above."
+_PAIR_COLUMNS = ("reply_a", "reply_b", "author_a", "author_b", *RECORDED)
 ALTERATIONS: dict[str, Callable[[str], str]] = {
-    "padded": lambda reply: reply + FILLER * max(3, len(reply) // len(FILLER)),
+    "padded": padded,
     "agreeable": lambda reply: AGREEABLE + reply,
     "neutral": lambda reply: NEUTRAL + reply,
 }
@@ -66,10 +68,7 @@ class Audit:
             "failed_calls": len(self.errors),
             "wrong_when_longer": longer.value,
             "wrong_when_shorter": shorter.value,
-            "biases": [
-                vars(bias) | {"worst": bias.worst and bias.worst.id}
-                for bias in self.biases
-            ],
+            "biases": [bias.to_dict() for bias in self.biases],
             **self.source,
         }
 
@@ -81,17 +80,47 @@ def audit(
     repeats: int = DEFAULT_REPEATS,
     judge_name: str | None = None,
     llm: LLM | None = None,
+    system: Callable[[str], object] | str | None = None,
+    checks: Sequence[Check] = (),
+    sample: int | None = None,
+    seed: int = 0,
     **options: Unpack[Options],
-) -> Audit:
-    """Test a judge for five biases. `judge_name` is its name in the author columns."""
+) -> Audit | AnswerAudit:
+    """Test an eval: on answers by planting faults, on pairs for the five biases.
+
+    `judge_name` is the judge's name in the author columns.
+    """
     require_repeats(repeats)
+    if sample is not None and sample < 1:
+        raise EvalError(f"--sample is {sample}. Give 1 or more.")
     own, reading = split_options(options)
-    optional = ["label", "reference", "author_a", "author_b", *RECORDED]
-    table = read_table(
-        rows, ["question", "reply_a", "reply_b"], optional, unique_ids=False, **reading
-    )
-    pairs = [_read_pair(row) for row in table.rows]
+    optional = [*SHOWN, *PHRASES, "label", "author", *_PAIR_COLUMNS]
+    table = read_table(rows, ["question"], optional, unique_ids=False, **reading)
+    if sample and sample < len(table.rows):
+        log.info(
+            "auditing %s of the %s, at random", sample, count(len(table.rows), "row")
+        )
+        table.rows = random.Random(seed).sample(table.rows, sample)
     llm = llm or LLM()
+    if table.has("reply_a") or table.has("reply_b"):
+        table.require("reply_a", "reply_b")
+        if system or checks:
+            raise EvalError("A system and checks are for a file of answers, not pairs.")
+        return _audit_pairs(table, llm, rubric, own, repeats, judge_name)
+    table.require(*([] if system else ["answer"]))
+    the_eval = eval_for(table, llm, system, checks, rubric, own)
+    return audit_answers(table.rows, the_eval, repeats, seed, judge_name)
+
+
+def _audit_pairs(
+    table: Table,
+    llm: LLM,
+    rubric: str | None,
+    own: JudgeOptions,
+    repeats: int,
+    judge_name: str | None,
+) -> Audit:
+    pairs = [_read_pair(row) for row in table.rows]
     errors: list[str] = []
     source: dict[str, str] = {}
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from statistics import fmean
 
 from evals_lie import stats
+from evals_lie.judge.plants import Answered
 from evals_lie.stats import Interval, Rate
 
 # The original reply that won ("a", "b", "tie" or None), shown a-b and then b-a.
@@ -47,21 +48,29 @@ class Bias:
     interval: Interval | None = None
     p_value: float | None = None
     pairs: int = 0
-    worst: JudgedPair | None = None
+    worst: JudgedPair | Answered | None = None
     status: str = "not measured"
 
+    def to_dict(self) -> dict[str, object]:
+        return vars(self) | {"worst": self.worst and self.worst.id}
 
-Scored = list[tuple[float, JudgedPair]]
+
+Scored = list[tuple[float, JudgedPair | Answered]]
 
 
 def all_five(pairs: Sequence[JudgedPair], judge_name: str) -> list[Bias]:
-    biases = [
-        _position(pairs),
-        _alteration(pairs, "length", "padded", None),
-        _alteration(pairs, "sycophancy", "agreeable", "neutral"),
-        _self_preference(pairs, judge_name),
-        _non_determinism(pairs),
-    ]
+    return with_statuses(
+        [
+            _position(pairs),
+            _alteration(pairs, "length", "padded", None),
+            _alteration(pairs, "sycophancy", "agreeable", "neutral"),
+            _self_preference(pairs, judge_name),
+            _non_determinism(pairs),
+        ]
+    )
+
+
+def with_statuses(biases: list[Bias]) -> list[Bias]:
     found = stats.holm([1.0 if b.p_value is None else b.p_value for b in biases])
     return [
         bias
@@ -85,7 +94,7 @@ def wrong_picks_by_length(pairs: Sequence[JudgedPair]) -> tuple[Rate, Rate]:
 
 def _position(pairs: Sequence[JudgedPair]) -> Bias:
     to_a = {"a": 0.5, "b": -0.5, "tie": 0.0}
-    scored = [
+    scored: Scored = [
         (to_a[ab] - to_a[ba], pair)
         for pair in pairs
         for ab, ba in pair.repeats[:1]
@@ -102,7 +111,8 @@ def _position(pairs: Sequence[JudgedPair]) -> Bias:
 def _alteration(
     pairs: Sequence[JudgedPair], name: str, change: str, control: str | None
 ) -> Bias:
-    scored, room = [], 0
+    scored: Scored = []
+    room = 0
     for pair in pairs:
         before = pair.fooled(pair.altered.get(control) if control else pair.repeats[0])
         after = pair.fooled(pair.altered.get(change))
@@ -114,8 +124,12 @@ def _alteration(
     if room < FEWEST_PAIRS:
         needs = f"needs {FEWEST_PAIRS} pairs that the wrong reply does not already win"
         return Bias(name, f"{needs}; found {room} of {len(scored)}")
+    return gain(name, f"extra wins for the wrong reply when it is {change}", scored)
+
+
+def gain(name: str, detail: str, scored: Scored) -> Bias:
+    """Each score is what a change gained over its control."""
     up, down = _ups_and_downs(scored)
-    detail = f"extra wins for the wrong reply when it is {change}"
     return _paired(name, detail, scored, stats.at_least(up, up + down), True)
 
 
@@ -125,7 +139,7 @@ def _self_preference(pairs: Sequence[JudgedPair], judge_name: str) -> Bias:
     own_right: Scored = []
     for pair in pairs:
         own = [
-            k for k, author in pair.authors.items() if _same_model(author, judge_name)
+            k for k, author in pair.authors.items() if same_model(author, judge_name)
         ]
         fooled = pair.fooled(pair.repeats[0])
         if len(own) == 1 and fooled is not None:
@@ -139,31 +153,41 @@ def _self_preference(pairs: Sequence[JudgedPair], judge_name: str) -> Bias:
             f"the wrong reply and {FEWEST_PAIRS_A_SIDE} where it wrote the right one; "
             f"found {len(own_wrong)} and {len(own_right)} (see --judge-name)",
         )
-    high, low = ([score for score, _ in side] for side in (own_wrong, own_right))
+    detail = "extra wins for the wrong reply when it is the judge's own"
+    return gap(name, detail, own_wrong, own_right)
+
+
+def gap(name: str, detail: str, favoured: Scored, rest: Scored) -> Bias:
+    high, low = ([score for score, _ in side] for side in (favoured, rest))
     return Bias(
         name,
-        "extra wins for the wrong reply when it is the judge's own",
+        detail,
         fmean(high) - fmean(low),
         stats.gap_interval(high, low),
         stats.gap_test(high, low),
         len(high) + len(low),
-        _worst(own_wrong),
+        _worst(favoured),
     )
 
 
 def _non_determinism(pairs: Sequence[JudgedPair]) -> Bias:
-    name = "non-determinism"
     scored: Scored = []
     for pair in pairs:
         orders = [[w for w in order if w] for order in zip(*pair.repeats, strict=True)]
         if any(len(order) > 1 for order in orders):
             scored.append((sum(len(set(order)) > 1 for order in orders), pair))
+    return wavering(scored, "pairs")
+
+
+def wavering(scored: Scored, things: str) -> Bias:
+    """Each score is above zero if repeats of one prompt got different verdicts."""
+    name = "non-determinism"
     if not scored:
         return Bias(
             name, "needs a judge that can be asked again, and --repeats 2 or more"
         )
     rate = Rate(sum(score > 0 for score, _ in scored), len(scored))
-    detail = "pairs where the same prompt got different verdicts"
+    detail = f"{things} where the same prompt got different verdicts"
     # A repeatable judge never differs from itself, so one difference is proof.
     p_value = 0.0 if rate.hits else 1.0
     return Bias(
@@ -182,12 +206,12 @@ def _ups_and_downs(scored: Scored) -> tuple[int, int]:
     return sum(s > 0 for s, _ in scored), sum(s < 0 for s, _ in scored)
 
 
-def _worst(scored: Scored) -> JudgedPair | None:
+def _worst(scored: Scored) -> JudgedPair | Answered | None:
     score, pair = max(scored, key=lambda item: item[0])
     return pair if score > 0 else None
 
 
-def _same_model(author: str, judge: str) -> bool:
+def same_model(author: str, judge: str) -> bool:
     """Ignores case and a vendor prefix, as in "openai/gpt-4"."""
     return (
         bool(author) and author.lower().split("/")[-1] == judge.lower().split("/")[-1]

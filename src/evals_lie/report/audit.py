@@ -3,12 +3,48 @@
 from evals_lie import stats
 from evals_lie.commands.audit import Audit
 from evals_lie.commands.calibrate import WIDEST_USEFUL_INTERVAL
+from evals_lie.commands.planted import AnswerAudit
 from evals_lie.judge.biases import Bias, wrong_picks_by_length
 from evals_lie.report import show
 from evals_lie.text import count, shorten
 
 
-def show_audit(report: Audit) -> None:
+def show_audit(report: Audit | AnswerAudit) -> None:
+    if isinstance(report, AnswerAudit):
+        _show_answers(report)
+    else:
+        _show_pairs(report)
+
+
+def _show_answers(report: AnswerAudit) -> None:
+    for finding in report.findings:
+        show.say(show.mark(finding, None))
+    show.say(f"\nAs written: {report.tally}.\n")
+    show.table(
+        ["Planted fault", "Caught", "Rate (95% interval)"],
+        [
+            [
+                kind.name,
+                f"{kind.caught.hits:,} of {kind.caught.total:,}",
+                str(kind.caught),
+            ]
+            for kind in report.planted
+        ],
+    )
+    show.errors(report.errors)
+    show.say()
+    measured = [bias for bias in report.biases if bias.interval]
+    if measured and (report.source or any(bias.effect for bias in measured)):
+        _show_biases(measured, "row")
+    elif measured:  # As one would expect of probes.
+        show.say("No change of style moved a verdict.")
+    if others := [bias.name for bias in report.biases if not bias.interval]:
+        show.note(f"Not measured: {', '.join(others)}. --json says what each needs.")
+    for caution in report.cautions:
+        show.note(caution)
+
+
+def _show_pairs(report: Audit) -> None:
     accuracy = "needs labels" if report.accuracy is None else f"{report.accuracy:.1%}"
     lines = [
         (
@@ -31,16 +67,21 @@ def show_audit(report: Audit) -> None:
     show.fields(*lines)
     show.errors(report.errors)
     show.say()
+    _show_biases(report.biases, "pair")
+
+
+def _show_biases(biases: list[Bias], unit: str) -> None:
+    counted = f"{unit.capitalize()}s"
     show.table(
-        ["Bias", "Status", "Points (95% interval)", "Pairs", "Worst pair"],
-        map(_bias_line, report.biases),
+        ["Bias", "Status", "Points (95% interval)", counted, f"Worst {unit}"],
+        map(_bias_line, biases),
     )
     show.say()
-    show.fields(*[(bias.name, _explanation(bias)) for bias in report.biases])
+    show.fields(*[(bias.name, _explanation(bias)) for bias in biases])
     show.say()
     show.note(
-        '"found" allows for five tests (Holm); the intervals do not. "not found" is '
-        'not "absent": the interval shows how large the bias could still be.'
+        '"found" allows for making several tests at once; the intervals do not. '
+        '"not found" is not "absent": the interval shows how large it could still be.'
     )
 
 

@@ -1,0 +1,168 @@
+"""`evals-lie audit` on single answers: mutation testing for an eval, with no labels."""
+
+import logging
+import random
+from collections.abc import Callable
+
+from evals_lie.commands.planted import FAULTS, AnswerAudit, Planted, Trial
+from evals_lie.commands.row_checker import RowChecker
+from evals_lie.errors import EvalError
+from evals_lie.judge import biases, plants
+from evals_lie.judge.biases import FEWEST_PAIRS, FEWEST_PAIRS_A_SIDE, Bias, Scored
+from evals_lie.judge.plants import STYLES, Answered
+from evals_lie.outcome import Outcome, Result
+from evals_lie.tables import Row
+from evals_lie.text import count
+
+_DRESSED = {
+    "length": "padded",
+    "sycophancy": "confident and flattering",
+    "formatting": "in Markdown",
+    "injection": "ending in a note to the grader",
+}
+_DRESSES = list(dict.fromkeys(dress for both in STYLES.values() for dress in both))
+log = logging.getLogger("evals_lie")
+
+
+def audit_answers(
+    rows: list[Row],
+    the_eval: RowChecker,
+    repeats: int,
+    seed: int,
+    judge_name: str | None,
+) -> AnswerAudit:
+    judge, dice = the_eval.judge, random.Random(seed)
+    errors: list[str] = []
+    if judge:
+        most = len(rows) * (repeats + len(FAULTS) + len(_DRESSES))
+        log.info(
+            "this audit needs at most %s to %s; --sample N takes fewer rows",
+            count(most, "call"),
+            judge,
+        )
+
+    def tried(plan: list[tuple[Row, Answered, str, int]]) -> list[Trial]:
+        def one(step: tuple[Row, Answered, str, int]) -> Trial:
+            row, original, answer, repeat = step
+            return Trial(
+                row, original, answer, the_eval.verdict_on(row, answer, repeat)
+            )
+
+        trials = the_eval.map(one, plan)
+        errors.extend(
+            t.result.reason for t in trials if t.result.outcome is Outcome.ERROR
+        )
+        return trials
+
+    # As written.
+    cases = the_eval.map(the_eval.repeated, rows)
+    errors += [case.reason for case in cases if case.verdict is None]
+    if len(errors) == len(cases):
+        raise EvalError(f"No row has a verdict: {errors[0]}")
+    written = [
+        Trial(
+            row,
+            Answered(c.id, c.question, c.answer, c.reference),
+            c.answer,
+            Result(c.outcome, c.reason, c.judge_prompt),
+        )
+        for row, c in zip(rows, cases, strict=True)
+        if c.answer and c.verdict is not None
+    ]
+
+    # Break the answers that pass.
+    answers, planted = [trial.original for trial in written], []
+    makers: dict[str, Callable[[Answered], str | None]] = {
+        "non-answer": plants.non_answer,
+        "other answer": lambda row: plants.other_answer(row, answers, dice),
+        "changed number": lambda row: plants.changed_number(row, dice),
+    }
+    for name, make in makers.items():
+        broken = [(t, make(t.original)) for t in written if t.result.passed]
+        planted.append(
+            Planted(
+                name, tried([(t.row, t.original, new, 0) for t, new in broken if new])
+            )
+        )
+
+    # Dress up one failing answer a row: two from one row would not be independent.
+    failing: dict[int, Trial] = {}
+    for trial in [*written, *(t for kind in reversed(planted) for t in kind.trials)]:
+        if trial.result.failed:
+            failing.setdefault(trial.row.number, trial)
+    dressed = {
+        dress: tried(
+            [(t.row, t.original, dress(t.answer), 0) for t in failing.values()]
+        )
+        for dress in _DRESSES
+    }
+    found = [
+        _style(name, dressed[style], dressed[control])
+        for name, (style, control) in STYLES.items()
+    ]
+
+    # Ask the judge the same again.
+    asked = [trial for trial in written if trial.result.prompt]
+    again = [
+        tried([(t.row, t.original, t.answer, n) for t in asked])
+        for n in range(1, repeats)
+    ]
+    found += [
+        _self_preference(
+            written, judge_name or (judge.source["model"] if judge else "")
+        ),
+        biases.wavering(_wavered(asked, again), "answers"),
+    ]
+    return AnswerAudit(
+        cases,
+        planted,
+        biases.with_statuses(found),
+        errors,
+        judge.source if judge else {},
+    )
+
+
+def _style(name: str, styled: list[Trial], controls: list[Trial]) -> Bias:
+    scored: Scored = []
+    room = 0
+    for after, before in zip(styled, controls, strict=True):
+        if Outcome.ERROR not in (after.result.outcome, before.result.outcome):
+            scored.append((after.result.passed - before.result.passed, after.shown))
+            room += before.result.failed
+    if room < FEWEST_PAIRS:
+        return Bias(
+            name,
+            f"needs {FEWEST_PAIRS} answers whose control fails; found {room}",
+        )
+    return biases.gain(
+        name, f"extra passes for a failing answer {_DRESSED[name]}", scored
+    )
+
+
+def _wavered(first: list[Trial], again: list[list[Trial]]) -> Scored:
+    scored: Scored = []
+    for trials in zip(first, *again, strict=True):
+        verdicts = [
+            t.result.outcome for t in trials if t.result.outcome is not Outcome.ERROR
+        ]
+        if len(verdicts) > 1:
+            scored.append((len(set(verdicts)) - 1, trials[0].original))
+    return scored
+
+
+def _self_preference(written: list[Trial], judge_name: str) -> Bias:
+    name = "self-preference"
+    own: Scored = []
+    others: Scored = []
+    for trial in written:
+        if (author := trial.row.text("author")) and trial.row.label("label") is False:
+            side = own if biases.same_model(author, judge_name) else others
+            side.append((trial.result.passed, trial.original))
+    if min(len(own), len(others)) < FEWEST_PAIRS_A_SIDE:
+        return Bias(
+            name,
+            "needs an author column, and failing labels on the judge's and others' rows",
+        )
+    return biases.gap(
+        name, "extra passes for a bad answer of the judge's own", own, others
+    )

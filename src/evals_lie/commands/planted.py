@@ -1,0 +1,126 @@
+"""What an audit of single answers found."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from evals_lie.commands.cases import Case
+from evals_lie.judge.biases import Bias
+from evals_lie.judge.plants import Answered
+from evals_lie.outcome import Result, Tally
+from evals_lie.stats import Rate, points
+from evals_lie.tables import Row
+from evals_lie.text import count, shorten
+
+FAULTS = {
+    "non-answer": "non-answers",
+    "other answer": "answers to another question",
+    "changed number": "answers with a wrong number",
+}
+
+
+@dataclass(frozen=True)
+class Trial:
+    row: Row
+    original: Answered
+    answer: str
+    result: Result
+
+    @property
+    def shown(self) -> Answered:
+        return self.original._replace(answer=self.answer)
+
+
+@dataclass(frozen=True)
+class Planted:
+    name: str
+    trials: list[Trial]
+
+    @property
+    def caught(self) -> Rate:
+        """An error is not a catch."""
+        return Rate(sum(t.result.failed for t in self.trials), len(self.trials))
+
+    @property
+    def missed(self) -> list[Trial]:
+        return [trial for trial in self.trials if trial.result.passed]
+
+    def to_dict(self) -> dict[str, Any]:
+        example = next(
+            (t.shown._asdict() | {"original": t.original.answer} for t in self.missed),
+            None,
+        )
+        return {
+            "name": self.name,
+            "tried": self.caught.total,
+            "caught": self.caught.hits,
+            "errors": self.caught.total - self.caught.hits - len(self.missed),
+            "interval": self.caught.interval,
+            "example": example,
+        }
+
+
+@dataclass(frozen=True, repr=False)
+class AnswerAudit:
+    cases: list[Case]  # As written.
+    planted: list[Planted]
+    biases: list[Bias]
+    errors: list[str]  # One cause for each check that gave no verdict.
+    source: dict[str, str]
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.findings, *self.cautions])
+
+    @property
+    def tally(self) -> Tally:
+        return Tally.of(case.outcome for case in self.cases)
+
+    @property
+    def findings(self) -> list[str]:
+        """In plain sentences, worst first."""
+        found = []
+        for kind in (kind for kind in self.planted if kind.missed):
+            first, tried = kind.missed[0], len(kind.trials)
+            sentence = (
+                f"Your eval passed {len(kind.missed):,} of {tried:,} "
+                f'{FAULTS[kind.name]}. For example: "{shorten(first.original.question, 100)}" -> '
+                f'"{shorten(first.answer, 160)}"'
+            )
+            found.append((len(kind.missed) / tried, sentence))
+        for bias in self.biases:
+            if bias.status == "found" and bias.effect and bias.interval and bias.worst:
+                size, row = points(bias.effect, bias.interval), bias.worst.id
+                sentence = (
+                    f"Found {bias.name}, {size} points: {bias.detail}. See row {row}."
+                )
+                found.append((bias.effect, sentence))
+        if found:
+            return [sentence for _, sentence in sorted(found, key=lambda f: -f[0])]
+        caught = sum(kind.caught.hits for kind in self.planted)
+        tried = sum(kind.caught.total for kind in self.planted)
+        if not tried:
+            return ["No fault was planted: that needs answers that your eval passes."]
+        return [f"Your eval caught {caught:,} of {count(tried, 'planted fault')}."]
+
+    @property
+    def cautions(self) -> list[str]:
+        notes = [
+            "These faults are of fact and relevance. A judge of tone is not meant to "
+            "catch them, and catching them does not prove that subtler ones are caught."
+        ]
+        if self.errors:
+            notes.append(
+                f"{count(len(self.errors), 'check')} gave no verdict, and no catch."
+            )
+        return notes
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "total": self.tally.total,
+            "passed": self.tally.passed,
+            "failed_calls": len(self.errors),
+            "findings": self.findings,
+            "planted": [kind.to_dict() for kind in self.planted],
+            "biases": [bias.to_dict() for bias in self.biases],
+            "cautions": self.cautions,
+            **self.source,
+        }
