@@ -128,6 +128,7 @@ class OpenRagServer(Server):
         self.base = "/v1"
         self.chat = Raw({"response": "Within 14 days.", "sources": [source()]})
         self.results, self.uploaded, self.failing, self.polls = [source()], [], {}, 0
+        self.skipped = {}  # A file's name, and the reason.
 
     def answer(self, request, data):
         if not request.path.startswith(self.base):
@@ -163,4 +164,7 @@ class OpenRagServer(Server):
             }
             for name in self.uploaded
         }
+        for name, reason in self.skipped.items():
+            result = {"status": "skipped", "reason": reason}
+            files[f"upload-{name}"] |= {"status": "skipped", "result": result}
         return Raw({"task_id": "t1", "status": "completed", "files": files})

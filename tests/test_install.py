@@ -10,7 +10,7 @@ import pytest
 
 from evals_lie.settings import DEFAULTS
 
-from servers import failure, verdict
+from servers import Raw, failure, source, verdict
 from support import ROOT, cli, need, run, write
 
 
@@ -104,6 +104,25 @@ def test_doctor_gives_the_remedy_for_each_failure(model, openrag):
     assert (done.code, done.out.count("PROBLEM")) == (2, 3)
     for name in ("OPENROUTER_API_KEY", "OPENSEARCH_URL", "OPENRAG_API_KEY"):
         assert name in done.out
+
+
+@pytest.mark.parametrize(
+    ("chat", "results", "remedy"),
+    [
+        (Raw("Internal Server Error", 500), [source()], "Langflow"),
+        (Raw({"response": "Error code: 429", "sources": [source()]}), [], "credit"),
+        (Raw({"response": "Refunds.", "sources": []}), [source()], "0.8 or later"),
+        (Raw({"response": "Nothing.", "sources": []}), [], "ingest your documents"),
+    ],
+)
+def test_doctor_needs_an_openrag_chat_with_sources(
+    model, openrag, chat, results, remedy
+):
+    model.says(verdict("pass"))
+    openrag.chat, openrag.results = chat, results
+    done = cli("doctor", env={"OPENSEARCH_URL": ""})
+    assert (done.code, done.out.count("PROBLEM")) == (2, 1)
+    assert remedy in " ".join(done.out.split())
 
 
 def test_doctor_calls_nothing_that_is_not_configured():

@@ -1,12 +1,15 @@
 import base64
+import random
 import ssl
 
 import pytest
 import trustme
 
 from evals_lie import LLM, EvalError
+from evals_lie.matching import Corpus, has_phrase
 from evals_lie.rag.documents import Document, Library, read_library
 from evals_lie.rag.pipeline import Pipeline, open_store
+from evals_lie.rag.stores import SqliteStore
 from evals_lie.rag.system import Chunk
 from evals_lie.rag.tracing import Tracer
 
@@ -54,6 +57,89 @@ def test_ingesting_again_leaves_no_duplicate_or_stale_chunk(store):
     assert store.search(["returns shipping"], 9) == [CHUNKS[:1]]
 
 
+def test_sqlite_ranks_as_one_or_query_does():
+    dice, store = random.Random(0), SqliteStore()
+    words = [
+        "the",
+        "return",
+        "Returns",
+        "2.5",
+        "a_b",
+        "_",
+        *(f"w{n}" for n in range(60)),
+    ]
+    zipf = [1 / rank for rank in range(1, len(words) + 1)]
+
+    def some_words():
+        return dice.choices(words, zipf, k=dice.randint(1, 12))
+
+    for size in (3, 400):
+        chunks = [Chunk(str(n), " ".join(some_words())) for n in range(size)]
+        store.ingest(chunks)
+        for k in (1, 3, 20, 1000) * 40:
+            asked = some_words()
+            rows = store._db.execute(
+                "SELECT rowid FROM chunks WHERE chunks MATCH ? "
+                "ORDER BY bm25(chunks), rowid LIMIT ?",
+                (" OR ".join(f'"{word}"' for word in asked), k),
+            )
+            assert store.search([" ".join(asked)], k) == [[chunks[n] for (n,) in rows]]
+
+
+def test_a_corpus_finds_what_a_look_at_each_text_does():
+    texts = [
+        *("Within 14 days", "within **14** DAYS", "14", "$1,000.00 off", "$1000 off"),
+        *("re**fund**s", "refunds", "[a page](http://shop.example/x)", "shop.example"),
+        *(
+            "e-mail us",
+            "e - mail",
+            "Stra\u00dfe",
+            "strasse",
+            "14天内 退货",
+            "内退货",
+            "",
+        ),
+    ]
+    corpus = Corpus(texts)
+    for phrase in texts:
+        assert corpus.saying(phrase) == {t for t in texts if has_phrase(t, phrase)}
+
+
+def test_the_replica_count_can_be_set(opensearch, monkeypatch):
+    def ingest(replicas):
+        monkeypatch.setenv("OPENSEARCH_REPLICAS", replicas)
+        open_store("opensearch", LLM()).ingest(CHUNKS)
+        [index] = opensearch.get(f"/{opensearch.prefix}*").json().values()
+        return index["settings"]["index"]["number_of_replicas"]
+
+    assert (ingest(""), ingest("2")) == ("0", "2")
+    with pytest.raises(EvalError, match="OPENSEARCH_REPLICAS"):
+        ingest("-1")
+    with pytest.raises(EvalError, match=r"would add \[10000\] total"):
+        ingest("9999")
+
+
+class ZoneBalanced(Server):
+    """Refuses an index in the words of OpenSearch 3.5 with three forced zones."""
+
+    def answer(self, request, data):
+        if request.command == "GET":
+            return Raw({"version": {"number": "3.5.0"}} if request.path == "/" else {})
+        reason = (
+            "Validation Failed: 1: expected total copies needs to be a multiple of "
+            "total awareness attributes [3];"
+        )
+        error = {"type": "validation_exception", "reason": reason}
+        return Raw({"error": {"root_cause": [error], **error}, "status": 400}, 400)
+
+
+def test_a_zone_balanced_cluster_gives_its_reason_and_our_remedy(monkeypatch):
+    with ZoneBalanced() as server:
+        monkeypatch.setenv("OPENSEARCH_URL", server.url)
+        with pytest.raises(EvalError, match=r"attributes \[3\].*OPENSEARCH_REPLICAS"):
+            open_store("opensearch", LLM()).ingest(CHUNKS)
+
+
 def test_only_its_own_indexes_are_touched(opensearch):
     foreign = [opensearch.prefix, f"{opensearch.prefix}-123"]
     for name in foreign:
@@ -77,7 +163,7 @@ def test_only_its_own_indexes_are_touched(opensearch):
 def test_a_failed_ingest_leaves_the_last_index_alone(opensearch):
     store = open_store("opensearch", LLM())
     store.ingest(CHUNKS)
-    with pytest.raises(EvalError, match="failed to index"):
+    with pytest.raises(EvalError, match=r"failed to index.*immense term"):
         store.ingest([Chunk("name too long" * 9000, "text")])
     assert store.search(["returns"], 1) == [CHUNKS[:1]]
     assert len(opensearch.get(f"/{opensearch.prefix}*").json()) == 1

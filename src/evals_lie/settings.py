@@ -24,6 +24,7 @@ DEFAULTS = {
     "OPENRAG_API_KEY": "",
     "OPENSEARCH_URL": "http://localhost:9200",
     "OPENSEARCH_INDEX": "evals-lie",
+    "OPENSEARCH_REPLICAS": "0",
     "OPENSEARCH_USER": "",
     "OPENSEARCH_PASSWORD": "",
     "OPENSEARCH_CA_CERTS": "",

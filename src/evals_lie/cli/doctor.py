@@ -21,7 +21,8 @@ class _Skipped(Exception):
 def command(local: Local = None) -> None:
     """Check the settings, key, model and servers.
 
-    It makes one small call to each configured model, and exits 2 on any problem.
+    It makes one small call to each configured model, and sends OpenRAG one chat.
+    It exits 2 on any problem.
     """
     running.exit_with(lambda: _examine(local))
 
@@ -98,5 +99,24 @@ def _openrag(settings: Settings) -> str:
         raise _Skipped("neither OPENRAG_URL nor OPENRAG_API_KEY is set")
     from evals_lie.rag.openrag import OpenRAG
 
-    OpenRAG(_live(settings), k=1).search(["refund"])
-    return "it took the key, and ran a search"
+    rag = OpenRAG(_live(settings), k=1)
+    [found] = rag.search(["refund"])
+    # A search works without Langflow, so only a chat shows that the whole is up.
+    [answer] = rag.ask(
+        ["Search the documents, and say in a sentence what one is about."]
+    )
+    if answer.error:
+        raise EvalError(
+            f"Its search works, but a chat failed ({answer.error}). Check that "
+            "Langflow is up, and that its model has a key and credit."
+        )
+    if not answer.sources:
+        remedy = (
+            "Sources need OpenRAG 0.8 or later, and an agent that searches."
+            if found
+            else "Its search found nothing either: ingest your documents."
+        )
+        raise EvalError(
+            f"A chat showed no sources, so no stage can be blamed. {remedy}"
+        )
+    return "it took the key, ran a search, and answered a chat with sources"

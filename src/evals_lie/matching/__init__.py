@@ -1,6 +1,7 @@
 """Does a text say a phrase? One answer, for probes, evidence and highlighting."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
 from evals_lie.matching.form import Form, whole_word_starts
@@ -59,7 +60,7 @@ class Text:
         """Each form of this text to search, with the form of the phrase to look for."""
         wanted = _text(phrase)
         pairs = [(self.shown, wanted.shown)] if wanted._is_prose else []
-        if MARKUP.search(phrase) or _ADDRESS.search(phrase):
+        if wanted._may_be_source:
             pairs += [(self._source, wanted._source), (self.shown, wanted._source)]
         return pairs
 
@@ -89,12 +90,33 @@ class Text:
         return forms
 
     @cached_property
+    def _may_be_source(self) -> bool:
+        return bool(MARKUP.search(self.raw) or _ADDRESS.search(self.raw))
+
+    @cached_property
     def _is_prose(self) -> bool:
         """Markup around words is style. `](` and `__init__` are meant as typed."""
         if not MARKUP.search(self.raw):
             return True
         has_words = any(map(str.isalnum, self.shown.words))
         return has_words and not re.fullmatch(r"__[a-z]+__", self.raw)
+
+
+class Corpus:
+    """Many texts, normalised once, as one run may look for thousands of phrases."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        self._texts = [Text(text) for text in texts]
+
+    def saying(self, phrase: str) -> set[str]:
+        """The texts that surely say it."""
+        wanted, texts = _text(phrase), self._texts
+        if not wanted._may_be_source:
+            # A text without the phrase's longest word needs no closer look.
+            runs = re.findall(r"[^\W\d]+", wanted.shown.words)
+            word = max(runs, key=len, default="")
+            texts = [t for t in texts if word in (t._simple or t.shown.words)]
+        return {text.raw for text in texts if text.says(phrase)}
 
 
 # The same phrases and chunks come up row after row.

@@ -1,6 +1,7 @@
 """A client for OpenRAG 0.8, as a system under test."""
 
 import mimetypes
+import re
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +12,7 @@ import httpx
 from evals_lie.errors import CaseError, EvalError
 from evals_lie.files import read_bytes
 from evals_lie.llm import LLM
+from evals_lie.llm.network import explaining_client_setup, proxy_remedy
 from evals_lie.rag.documents import files_in
 from evals_lie.rag.knobs import require_k
 from evals_lie.rag.system import Answer, Chunk
@@ -19,6 +21,18 @@ from evals_lie.text import from_server, shorten, without_reasoning
 
 BASE_PATHS = ("/v1", "/api/v1")  # The backend's, then the frontend's.
 INGEST_SECONDS, POLL_SECONDS = 900, 0.5
+# The whole answer is a program's error. One that explains or quotes an error is not.
+_UPSTREAM_ERROR = re.compile(
+    r"""(?: [\w.]*(?:Error|Exception):\s* | An\ error\ occurred:\s* )*
+    (?: Error\ code:\ \d{3} (?:\ -\ \{.*\})?
+      | \{\s*["']error["']\s*:.*\}
+      | (?:litellm|openai|anthropic|httpx)\.\w+:\ .*
+      | Error\ (?:building\ Component\ [\w\ ]+|running\ graph):.*
+      | An\ (?:unknown\ error\ occurred|error\ occurred\ while\ generating\ a\ response)
+      | Traceback\ \(most\ recent\ call\ last\):\n.*
+    )\.?""",
+    re.VERBOSE | re.DOTALL,
+)
 
 
 class OpenRAG:
@@ -32,7 +46,13 @@ class OpenRAG:
         url, key = llm.settings.url("OPENRAG_URL"), llm.settings.key("OPENRAG_API_KEY")
         self._url = url.removesuffix("/v1").removesuffix("/api")
         self._timeout = llm.settings.number("LLM_TIMEOUT")
-        self._http = httpx.Client(headers={"X-API-Key": key}, timeout=self._timeout + 1)
+        with explaining_client_setup():
+            self._http = httpx.Client(
+                headers={"X-API-Key": key},
+                timeout=self._timeout + 1,
+                # After a 500 it drops the connection, which would fail the next call.
+                limits=httpx.Limits(max_keepalive_connections=0),
+            )
         self._base: str | None = None
 
     def ask(self, questions: Sequence[str]) -> list[Answer]:
@@ -58,7 +78,7 @@ class OpenRAG:
         problems = [
             f"{file.get('filename') or name}: {file.get('error') or file.get('status')}"
             for name, file in statuses.items()
-            if file.get("status") != "completed"
+            if not _is_stored(file)
         ]
         if problems or task["status"] != "completed" or len(statuses) < len(files):
             causes = "; ".join(problems) or f"{task['status']}, {len(statuses)} files"
@@ -89,6 +109,9 @@ class OpenRAG:
         text = without_reasoning(str(reply.get("response") or ""))
         if not text:
             return Answer("", None, "OpenRAG sent an empty answer; see Langflow's log")
+        if _UPSTREAM_ERROR.fullmatch(text):
+            cause = shorten(self._llm.settings.redact(text), 200)
+            return Answer("", None, f"OpenRAG sent an error as its answer: {cause}")
         # An empty list may mean no match, no search, or results lost on the way.
         return Answer(text, _evidence(reply.get("sources")) or None)
 
@@ -123,15 +146,22 @@ class OpenRAG:
             return within(
                 self._timeout, lambda: self._http.request(method, url, **content)
             )
-        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-            raise EvalError(
-                f"OpenRAG at {self._url} does not answer ({error}). Start it, or check "
-                "OPENRAG_URL: its stock compose file publishes port 3000, not 8000."
-            ) from None
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+            raise self._unreachable(error) from None
         except (TimeoutError, httpx.TimeoutException):
             raise CaseError("OpenRAG timed out; raise LLM_TIMEOUT") from None
         except httpx.HTTPError as error:
             raise CaseError(f"the connection to OpenRAG broke ({error})") from None
+
+    def _unreachable(self, error: Exception) -> EvalError:
+        if "CERTIFICATE_VERIFY_FAILED" in str(error):
+            remedy = "Set SSL_CERT_FILE to its authority's certificate."
+        else:
+            remedy = proxy_remedy(self._url) or (
+                "Start it, or check OPENRAG_URL: its stock compose file publishes "
+                "port 3000, not 8000."
+            )
+        return EvalError(f"OpenRAG at {self._url} does not answer ({error}). {remedy}")
 
     def _explain(self, response: httpx.Response, body: object) -> Exception:
         cause = self._llm.settings.redact(_message(body) or from_server(response.text))
@@ -142,6 +172,14 @@ class OpenRAG:
                 "permissions."
             )
         return CaseError(message)
+
+
+def _is_stored(file: dict[str, Any]) -> bool:
+    """Content that is there under another name is skipped, and can be retrieved."""
+    match file:
+        case {"status": "skipped", "result": {"reason": "duplicate_content"}}:
+            return True
+    return file.get("status") == "completed"
 
 
 def _evidence(entries: object) -> list[Chunk]:

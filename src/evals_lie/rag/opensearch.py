@@ -21,21 +21,14 @@ from evals_lie.text import from_server, shorten
 
 MADE_BY_US = {"made_by": "evals-lie", "format": 1}
 CHUNKS_A_REQUEST, QUESTIONS_A_REQUEST = 2000, 100
-_INDEX = {
-    "settings": {
-        "number_of_shards": 1,
-        "number_of_replicas": 0,
-        "refresh_interval": -1,
-    },
-    "mappings": {
-        "_meta": MADE_BY_US,
-        "properties": {
-            "text": {"type": "text", "analyzer": "english"},
-            # A field apart, so English scores stay put. An older index lacks it.
-            "unspaced": {"type": "text", "analyzer": "whitespace"},
-            "document": {"type": "keyword"},
-            "position": {"type": "integer"},
-        },
+_MAPPINGS = {
+    "_meta": MADE_BY_US,
+    "properties": {
+        "text": {"type": "text", "analyzer": "english"},
+        # A field apart, so English scores stay put. An older index lacks it.
+        "unspaced": {"type": "text", "analyzer": "whitespace"},
+        "document": {"type": "keyword"},
+        "position": {"type": "integer"},
     },
 }
 _REPLACED = "If another run shares this server, give each its own OPENSEARCH_INDEX."
@@ -50,6 +43,11 @@ class OpenSearchStore:
         self._prefix = settings.text("OPENSEARCH_INDEX") + suffix
         if not re.fullmatch(r"[a-z0-9][a-z0-9_-]{0,99}", self._prefix):
             raise EvalError("Write OPENSEARCH_INDEX in a-z, 0-9, - and _ only.")
+        self._replicas = settings.text("OPENSEARCH_REPLICAS")
+        if not re.fullmatch(r"[0-9]{1,4}", self._replicas):
+            raise EvalError(
+                "Set OPENSEARCH_REPLICAS to a whole number, such as 0 or 2."
+            )
         self.index = ""
         logging.getLogger("opensearch").setLevel(logging.CRITICAL)  # See _explained.
         user = settings.text("OPENSEARCH_USER")
@@ -73,9 +71,16 @@ class OpenSearchStore:
     def ingest(self, chunks: Sequence[Chunk]) -> None:
         self.version()  # Make sure of what is there before writing to it.
         index = f"{self._prefix}-{time.time_ns()}"
+        layout = {
+            "number_of_shards": 1,
+            "number_of_replicas": int(self._replicas),
+            "refresh_interval": -1,
+        }
         with self._explained():
             older = self._own_indexes()
-            self._client.indices.create(index=index, body=_INDEX)
+            self._client.indices.create(
+                index=index, body={"settings": layout, "mappings": _MAPPINGS}
+            )
             try:
                 self._fill(index, chunks)
             except BaseException:
@@ -141,11 +146,29 @@ class OpenSearchStore:
             KeyError,
             TypeError,
         ) as error:
-            detail = getattr(error, "error", error)
-            cause = shorten(self._settings.redact(from_server(str(detail))), 200)
+            cause = shorten(self._settings.redact(from_server(_cause(error))), 300)
             raise EvalError(
                 f"OpenSearch at {self._url} {_remedy(error, cause)}"
             ) from None
+
+
+def _cause(error: Exception) -> str:
+    match error:
+        case helpers.BulkIndexError(errors=[{"index": {"error": first}}, *_]):
+            return f"{error.args[0]} {_reason(first)}"
+        case exceptions.TransportError(args=(_, _, {"error": detail})):
+            return _reason(detail)
+    return str(getattr(error, "error", error))
+
+
+def _reason(error: object) -> str:
+    """OpenSearch's own words. Those of the root cause say more, if there is one."""
+    match error:
+        case {"root_cause": [first, *_]}:
+            return _reason(first)
+        case {"type": kind, "reason": reason}:
+            return f"{kind}: {reason}"
+    return str(error)
 
 
 def _remedy(error: Exception, cause: str) -> str:
@@ -165,6 +188,11 @@ def _remedy(error: Exception, cause: str) -> str:
                 f"refused the request ({cause}). Check OPENSEARCH_USER and "
                 "OPENSEARCH_PASSWORD."
             )
+        case exceptions.RequestError() if re.search("awareness|replica", cause):
+            return (
+                f"refused the index ({cause}). Set OPENSEARCH_REPLICAS to one less "
+                "than the number of zones."
+            )
     return f"gave an unexpected reply ({cause}). Check OPENSEARCH_URL, and its log."
 
 
@@ -183,7 +211,7 @@ def _query(question: str, k: int) -> dict[str, Any]:
 def _hits(reply: dict[str, Any]) -> list[Chunk]:
     # A failed search arrives inside an HTTP 200, and must not read as "no match".
     if "error" in reply or reply["timed_out"] or reply["_shards"]["failed"]:
-        cause = shorten(str(reply.get("error", "a partial result")), 200)
+        cause = shorten(_reason(reply.get("error", "a partial result")), 300)
         raise EvalError(f"An OpenSearch query failed ({cause}). {_REPLACED}")
     found = (hit["_source"] for hit in reply["hits"]["hits"])
     return [Chunk(source["document"], source["text"]) for source in found]

@@ -1,13 +1,12 @@
 """Follow missing evidence back through the pipeline, as 02_rag/03_prove.py does."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from evals_lie.matching import Text
+from evals_lie.matching import Corpus, Text
 from evals_lie.rag.knobs import MOST_SOURCES
 from evals_lie.rag.pipeline import Pipeline
-from evals_lie.rag.stages import first_rank
 from evals_lie.rag.stores import spaced
 from evals_lie.rag.system import Chunk
 from evals_lie.text import shorten, words
@@ -28,22 +27,23 @@ class Tracer:
     def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
         documents = pipeline.library.documents
-        self._chunked = _Corpus(chunk.text for chunk in pipeline.chunks)
-        self._parsed = _Corpus(document.text for document in documents)
-        self._unparsed = _Corpus(document.unparsed or "" for document in documents)
+        self._chunked = Corpus(chunk.text for chunk in pipeline.chunks)
+        self._parsed = Corpus(document.text for document in documents)
+        self._unparsed = Corpus(document.unparsed or "" for document in documents)
 
     def trace(self, question: str, phrase: str) -> Loss:
         pipeline = self._pipeline
-        if self._chunked.holds(phrase):
+        if holders := self._chunked.saying(phrase):
             [ranked] = pipeline.store.search([question], MOST_SOURCES)
-            if rank := first_rank([phrase], ranked):
-                cause = f"ranked at {rank}, below k={pipeline.k}"
-                return Loss("search", cause, "raise k, or improve the ranking")
+            for rank, chunk in enumerate(ranked, 1):
+                if chunk.text in holders:
+                    cause = f"ranked at {rank}, below k={pipeline.k}"
+                    return Loss("search", cause, "raise k, or improve the ranking")
             cause = "indexed, but the search does not find it"
             return Loss("search", cause, "use the asker's words in the page")
-        if self._parsed.holds(phrase):
+        if self._parsed.saying(phrase):
             return Loss("chunks", "lost in chunking", "use larger chunks")
-        if self._unparsed.holds(phrase):
+        if self._unparsed.saying(phrase):
             return Loss("chunks", "lost in parsing", "mend the file")
         if near := self._nearest(phrase):
             cause = (
@@ -87,13 +87,3 @@ def _passages(chunk: Chunk, length: int) -> Iterator[Chunk]:
     sentences = _sentences(chunk.text)
     for start in range(len(sentences)):
         yield Chunk(chunk.document, "".join(sentences[start : start + length]))
-
-
-class _Corpus:
-    """Normalised once, as one run may look for thousands of phrases."""
-
-    def __init__(self, texts: Iterable[str]) -> None:
-        self._texts = [Text(text) for text in texts]
-
-    def holds(self, phrase: str) -> bool:
-        return any(text.says(phrase) for text in self._texts)
