@@ -15,7 +15,7 @@ from evals_lie.rag.stores import SqliteStore
 from evals_lie.rag.system import Answer, Chunk
 from evals_lie.text import has_phrase, similarity
 
-from support import public_data, write
+from support import load, public_data, write
 
 
 @pytest.fixture
@@ -112,3 +112,23 @@ def test_blame_names_the_stage_that_was_broken(passages, score, floor):
         print(f"{score.__name__}, {name}: {blamed[stage]} of {blamed.total()}")
         assert blamed.total() >= 50
         assert blamed[stage] / blamed.total() >= floor
+
+
+# A gold passage has about 120 words. "Known" comes from character offsets, which
+# blame never sees: did the retrieved chunks cover the span marked as the answer?
+@pytest.mark.parametrize(
+    ("chunk_words", "k"), [(20, 3), (50, 2), (80, 1), (200, 1), (400, 2)]
+)
+def test_gold_passages_name_the_known_stage_whatever_the_chunks(chunk_words, k):
+    export = load("benchmarks/judged_blame.py")["export"]
+    rows = export(public_data("xquad") / "xquad.en.json", chunk_words, k)
+    findings = blame(rows).findings
+    seen = Counter((r["known"], f.blame) for r, f in zip(rows, findings, strict=True))
+    agreed = sum(n for (known, blamed), n in seen.items() if known == blamed)
+    missed = sum(row["known"] == "RETRIEVAL" for row in rows)
+    print(
+        f"{chunk_words} words, k={k}: {agreed} of {len(rows)} agree, "
+        f"and {seen['RETRIEVAL', 'RETRIEVAL']} of the {missed} known misses"
+    )
+    assert agreed / len(rows) >= 0.97
+    assert seen["RETRIEVAL", "RETRIEVAL"] / missed >= 0.9

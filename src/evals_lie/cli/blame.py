@@ -4,14 +4,26 @@ from typing import Annotated
 from typer import Option
 
 from evals_lie.cli.common import finish
-from evals_lie.cli.options import File, FileOptions, Json, ModelOptions, as_reading
+from evals_lie.cli.options import (
+    By,
+    File,
+    FileOptions,
+    Json,
+    ModelOptions,
+    OwnJudge,
+    Rubric,
+    System,
+    as_options,
+)
 from evals_lie.commands.blame import DEFAULT_CHUNK_WORDS, DEFAULT_K, BlameReport, blame
+from evals_lie.files import require_writable
 from evals_lie.llm import LLM
 from evals_lie.report.blame import show_blame
 
 
 def command(
     file: File,
+    system: System = None,
     docs: Annotated[Path | None, Option(help="The folder of your documents.")] = None,
     store: Annotated[str, Option(help="sqlite or opensearch.")] = "sqlite",
     openrag: Annotated[
@@ -23,31 +35,43 @@ def command(
     ] = DEFAULT_CHUNK_WORDS,
     min_pass: Annotated[float, Option(help="Share that must pass.")] = 1.0,
     retrieval_only: Annotated[
-        bool, Option("--retrieval-only", help="Check only the evidence: no model.")
+        bool, Option("--retrieval-only", help="Check retrieval, and no answer.")
     ] = False,
+    rubric: Rubric = None,
+    by: By = None,
+    out: Annotated[Path | None, Option(help="Save the run, to compare later.")] = None,
     as_json: Json = False,
     *,
+    own: OwnJudge,
     table: FileOptions,
     source: ModelOptions,
 ) -> None:
     """Name the stage of your RAG system that failed.
 
-    Columns: question, reference, evidence (text that a retrieved chunk must hold;
-    empty if the documents cannot answer the question).
+    Columns: question, reference, and your system's answer and context (or give
+    --system, --docs or --openrag). Optional: verdict, reference_contexts (the gold
+    passages), evidence (text that a retrieved chunk must hold; empty if the documents
+    cannot answer the question).
     """
 
     def measure(llm: LLM) -> BlameReport:
+        rubric_file = rubric and rubric[0] == "@" and rubric[1:]
+        require_writable([out], [source["replay"], source["record"], rubric_file])
         return blame(
             file,
             docs=docs,
             openrag=openrag,
+            system=system,
             store=store,
             k=k,
             chunk_words=chunk_words,
             min_pass=min_pass,
             retrieval_only=retrieval_only,
+            rubric=rubric,
+            by=by,
+            out=out,
             llm=llm,
-            **as_reading(table),
+            **as_options(own, table),
         )
 
     finish(measure, show_blame, as_json, **source)

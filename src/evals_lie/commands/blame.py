@@ -1,109 +1,42 @@
 """`evals-lie blame`: which stage of a RAG system failed, on a user's own questions."""
 
-from collections import Counter
-from dataclasses import dataclass
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from statistics import fmean
-from typing import Any, Unpack
+from typing import Unpack
 
-from evals_lie.commands.gates import Gate
+from evals_lie import user_code
+from evals_lie.commands.blame_examiner import Examiner
+from evals_lie.commands.blame_report import BlameReport as BlameReport
+from evals_lie.commands.blame_rows import read_rows, set_outputs_aside, with_contexts
+from evals_lie.commands.runs import Run, save_over
+from evals_lie.commands.slices import (
+    column_values,
+    name_in_cases,
+    sliced,
+    unjudged_cases,
+)
 from evals_lie.errors import EvalError
+from evals_lie.files import require_writable
 from evals_lie.judge import templates
+from evals_lie.judge.choosing import Options, choose_judge, split_options
 from evals_lie.llm import LLM
-from evals_lie.outcome import Tally, require_share
+from evals_lie.outcome import require_share
 from evals_lie.rag.documents import read_library
 from evals_lie.rag.knobs import open_store
+from evals_lie.rag.own_system import ask_function, exported_answer
 from evals_lie.rag.pipeline import Pipeline
-from evals_lie.rag.questions import Question, read_questions
-from evals_lie.rag.stages import Blame, Finding, examine, first_rank, missing_evidence
+from evals_lie.rag.questions import Question, is_unanswerable, questions_in
+from evals_lie.rag.retrieval import way_to_decide
+from evals_lie.rag.stages import Finding, missing_evidence
 from evals_lie.rag.system import Answer, System
 from evals_lie.rag.tracing import Tracer
-from evals_lie.stats import Rate
-from evals_lie.tables import Reading, Rows
+from evals_lie.tables import Rows, Table
 
 DEFAULT_K, DEFAULT_CHUNK_WORDS = 3, 200
-
-
-@dataclass(frozen=True, repr=False)
-class BlameReport(Gate):
-    findings: list[Finding]
-    causes: dict[str, str]  # By id: where the missing evidence was lost.
-    skipped_documents: dict[str, str]
-    not_applicable: int  # Unanswerable questions, which test no retrieval.
-    system: str
-    k: int
-    min_pass: float
-    retrieval_only: bool
-    source: dict[str, str]
-
-    @property
-    def tally(self) -> Tally:
-        return Tally.of(finding.blame.outcome for finding in self.findings)
-
-    @property
-    def exit_code(self) -> int:
-        return self.tally.gate(self.min_pass)
-
-    @property
-    def recall(self) -> Rate:
-        hits = [
-            not missing_evidence(f.question.evidence, f.answer.sources or [])
-            for f in self._observed()
-        ]
-        return Rate(sum(hits), len(hits))
-
-    @property
-    def mrr(self) -> float | None:
-        ranks = [
-            first_rank(f.question.evidence, f.answer.sources or [])
-            for f in self._observed()
-        ]
-        return fmean(1 / rank if rank else 0 for rank in ranks) if ranks else None
-
-    def _observed(self) -> list[Finding]:
-        return [
-            finding
-            for finding in self.findings
-            if finding.question.evidence and finding.answer.sources is not None
-        ]
-
-    def problems(self) -> list[str]:
-        return [
-            f"{f.blame} {f.question.id}: {self.causes.get(f.question.id, f.reason)}"
-            for f in self.findings
-            if f.blame is not Blame.PASS
-        ]
-
-    def summary(self) -> str:
-        return str(self.tally)
-
-    def to_dict(self) -> dict[str, Any]:
-        seen = Counter(finding.blame for finding in self.findings)
-        return {
-            "total": len(self.findings) + self.not_applicable,
-            **{b.lower(): None if self.retrieval_only else seen[b] for b in Blame},
-            "unknown": seen[Blame.UNKNOWN],
-            "not_applicable": self.not_applicable,
-            "recall_at_k": self.recall.value,
-            "mrr": self.mrr,
-            "k": self.k,
-            "system": self.system,
-            "skipped_documents": self.skipped_documents,
-            **self.source,
-            "cases": [
-                {
-                    "id": f.question.id,
-                    "outcome": f.blame.outcome.value,
-                    "blame": None if self.retrieval_only else f.blame.lower(),
-                    "reason": f.reason,
-                    "cause": self.causes.get(f.question.id),
-                    "answer": None if self.retrieval_only else f.answer.text,
-                    "sources": f.answer.sources
-                    and [c.document for c in f.answer.sources],
-                }
-                for f in self.findings
-            ],
-        }
+log = logging.getLogger("evals_lie")
 
 
 def blame(
@@ -111,79 +44,175 @@ def blame(
     *,
     docs: str | Path | None = None,
     openrag: bool = False,
+    system: Callable[[str], object] | str | None = None,
     store: str = "sqlite",
     k: int = DEFAULT_K,
     chunk_words: int = DEFAULT_CHUNK_WORDS,
     min_pass: float = 1.0,
     retrieval_only: bool = False,
+    rubric: str | None = None,
+    by: str | None = None,
+    out: str | Path | None = None,
     llm: LLM | None = None,
-    **reading: Unpack[Reading],
+    **options: Unpack[Options],
 ) -> BlameReport:
-    """Ask each question, and name the stage that failed."""
+    """Name the stage that failed in each row.
+
+    The answers and contexts are the rows' own, unless `docs`, `openrag` or `system`
+    gives new ones. `system(question)` returns `(answer, contexts)`.
+    """
     require_share(min_pass)
-    if bool(docs) == openrag or (openrag and store != "sqlite"):
-        raise EvalError("Give either --docs DIR (with any --store), or --openrag.")
-    everything = read_questions(rows, need_reference=not retrieval_only, **reading)
-    questions = [q for q in everything if q.evidence or not retrieval_only]
-    if not questions:
-        raise EvalError('No row has "evidence", so there is no retrieval to check.')
+    own, reading = split_options(options)
+    chosen = {"--docs": docs, "--openrag": openrag, "--system": system is not None}
+    flags = [flag for flag, given in chosen.items() if given]
+    if flags[1:] or (store != "sqlite" and not docs):
+        raise EvalError(
+            "Give either --docs DIR (with any --store), or --openrag, or --system."
+        )
+    has_judge = bool(own) or rubric is not None
+    if has_judge and retrieval_only:
+        raise EvalError("--retrieval-only grades no answer. Drop it, or the judge.")
+    if not (docs or openrag) and (k, chunk_words) != (DEFAULT_K, DEFAULT_CHUNK_WORDS):
+        log.warning("--k and --chunk-words are not used: every context given counts")
+
+    # A pass mark with no judge can only be for a column of scores.
+    scored = reading.get("pass_at") is not None
+    table = read_rows(
+        rows, scored and not (flags or has_judge or retrieval_only), reading
+    )
+    require_writable([out], [rows, reading.get("labels"), own.get("judge_prompt")])
+    if not flags:
+        _require_outputs(table, retrieval_only)
+    left_unused = _set_aside(table, flags[0]) if flags else ""
+    questions = questions_in(table)
+    kept = [not (retrieval_only and is_unanswerable(q)) for q in questions]
+    asked = [
+        (r, q) for r, q, keep in zip(table.rows, questions, kept, strict=True) if keep
+    ]
+    if not any(way_to_decide(question) for _, question in asked):
+        raise EvalError(
+            'No row has "evidence", so there is no retrieval to check. Add that, or '
+            f'"reference_contexts", or "reference". {table.offer("reference")}'
+        )
+    column = name_in_cases(table, by)
+    values = column_values(unjudged_cases(table), column) if column else []
+
     llm = llm or LLM()
-    if not retrieval_only:
+    function = None if system is None else user_code.load(system, "--system")
+    examiner = Examiner(llm, choose_judge(llm, table, rubric, own), retrieval_only)
+    answers = None if flags else [exported_answer(row) for row, _ in asked]
+    examiner.prepare(asked, answers)
+    generates = bool(docs or openrag) and not retrieval_only
+    if generates:
         llm.require_real()
 
-    system: System
-    if docs:
-        library = read_library(Path(docs))
-        index = open_store(store, llm)
-        system = Pipeline(llm, index, library, templates.RAG_ANSWER, k, chunk_words)
-    else:
-        from evals_lie.rag.openrag import OpenRAG
+    texts, name = [question.text for _, question in asked], "the file's own answers"
+    ours: System | None = None
+    if function:
+        ask = partial(ask_function, function, llm.settings.number("LLM_TIMEOUT"))
+        answers, name = llm.workers.map(ask, texts), user_code.name_of(function)
+    elif answers is None:
+        ours, name = (
+            _open(llm, docs, store, k, chunk_words),
+            store if docs else "openrag",
+        )
+        answers = ours.ask(texts) if generates else _search(ours, texts)
 
-        system = OpenRAG(llm, k)
-
-    findings = (
-        _retrieve(system, questions) if retrieval_only else _ask(llm, system, questions)
-    )
-    return BlameReport(
+    jobs = [
+        (with_contexts(row, answer) if flags else row, question, answer)
+        for (row, question), answer in zip(asked, answers, strict=True)
+    ]
+    examined = examiner.map(lambda job: examiner.examine(*job), jobs)
+    findings = _with_causes(ours, [finding for finding, _ in examined])
+    judge = examiner.judge
+    source = llm.provenance() if generates or examiner.asks_model else {}
+    numbered = not any(row.text("id") for row in table.rows)
+    report = BlameReport(
         findings,
-        _causes(system, findings) if isinstance(system, Pipeline) else {},
-        library.skipped if docs else {},
-        len(everything) - len(questions),
-        "openrag" if openrag else store,
-        k,
+        {f.question.id: f.cause for f in findings if f.cause},
+        ours.library.skipped if isinstance(ours, Pipeline) else {},
+        len(questions) - len(asked),
+        name,
+        k if ours else max(len(answer.sources or []) for answer in answers),
         min_pass,
         retrieval_only,
-        {} if retrieval_only else llm.provenance(),
+        source or (judge.source if judge else {}),
+        Run([c for _, c in examined], numbered, judge.identity if judge else source),
+        left_unused,
+    )
+    if out:
+        save_over(report.run, Path(out))
+    return (
+        replace(report, by=by, slices=_slices(report, values, kept)) if by else report
     )
 
 
-def _ask(llm: LLM, system: System, questions: list[Question]) -> list[Finding]:
-    answers = system.ask([question.text for question in questions])
-    pairs = list(zip(questions, answers, strict=True))
-    return llm.map(lambda pair: examine(llm, templates.RAG_GRADE, *pair), pairs)
+def _require_outputs(table: Table, retrieval_only: bool) -> None:
+    graded = table.has("answer") or table.has("verdict")
+    lacking = "" if table.has("context") else "context"
+    if not (graded or retrieval_only):
+        lacking = "answer"
+    elif lacking and not retrieval_only:
+        log.warning("no row has a context. %s", table.offer("context"))
+        return
+    if lacking:
+        raise EvalError(
+            f'{table.origin.name} has no "{lacking}" column. To get new answers, give '
+            f"either --docs DIR, --openrag or --system. {table.offer(lacking)}"
+        )
 
 
-def _retrieve(system: System, questions: list[Question]) -> list[Finding]:
-    findings = []
-    for question, found in zip(
-        questions, system.search([q.text for q in questions]), strict=True
-    ):
-        missing = missing_evidence(question.evidence, found)
-        stage = Blame.RETRIEVAL if missing else Blame.PASS
-        reason = f'"{missing[0]}" was not retrieved' if missing else ""
-        findings.append(Finding(question, Answer("", found), stage, reason))
+def _set_aside(table: Table, flag: str) -> str:
+    had = set_outputs_aside(table)
+    if not had:
+        return ""
+    kinds = " and ".join(filter(None, [", ".join(had[:-1]), had[-1]]))
+    log.warning("with %s, the file's own %s are not used", flag, kinds)
+    return f"The file's own {kinds} were not used. To test those, leave out {flag}."
+
+
+def _open(
+    llm: LLM, docs: str | Path | None, store: str, k: int, chunk_words: int
+) -> System:
+    if not docs:
+        from evals_lie.rag.openrag import OpenRAG
+
+        return OpenRAG(llm, k)
+    library, index = read_library(Path(docs)), open_store(store, llm)
+    return Pipeline(llm, index, library, templates.RAG_ANSWER, k, chunk_words)
+
+
+def _search(system: System, questions: list[str]) -> list[Answer]:
+    return [Answer("", found) for found in system.search(questions)]
+
+
+def _with_causes(system: System | None, findings: list[Finding]) -> list[Finding]:
+    """In our own pipeline, missing evidence is traced to where it was lost."""
+    missed = {at: f for at, f in enumerate(findings) if f.cause and f.question.evidence}
+    if system is None or not missed:
+        return findings
+    tracer = Tracer(system) if isinstance(system, Pipeline) else None
+    for at, finding in missed.items():
+        cause = _trace(tracer, finding.question, finding.answer) if tracer else ""
+        findings[at] = replace(finding, cause=cause)
     return findings
 
 
-def _causes(pipeline: Pipeline, findings: list[Finding]) -> dict[str, str]:
-    missed = [f for f in findings if f.blame in (Blame.RETRIEVAL, Blame.LUCKY)]
-    if not missed:
-        return {}
-    tracer = Tracer(pipeline)
+def _trace(tracer: Tracer, question: Question, answer: Answer) -> str:
+    return "; ".join(
+        f'"{phrase}" is {tracer.trace(question.text, phrase)}'
+        for phrase in missing_evidence(question.evidence, answer.sources or [])
+    )
+
+
+def _slices(
+    report: BlameReport, values: list[str], kept: list[bool]
+) -> dict[str, BlameReport]:
+    findings = iter(report.findings)
+    by_row = [next(findings) if keep else None for keep in kept]
     return {
-        f.question.id: "; ".join(
-            f'"{phrase}" is {tracer.trace(f.question.text, phrase)}'
-            for phrase in missing_evidence(f.question.evidence, f.answer.sources or [])
+        value: replace(
+            report, findings=list(filter(None, part)), not_applicable=part.count(None)
         )
-        for f in missed
+        for value, part in sliced(by_row, values).items()
     }

@@ -36,3 +36,10 @@ RAG_GRADE = (
     "an answer, then saying that it does not know fails.\n\n"
     f"{_tagged('question', 'reference', 'answer')}{_NOT_ORDERS}\n{_VERDICT}"
 )
+RAG_SUPPORT = (
+    "A search returned this context for the question. The reference is the right "
+    "answer. Pass if the context states that answer, in any wording. Fail if the "
+    "context is only about the same subject, or gives only a part of the answer. Use "
+    "nothing that you know from elsewhere.\n\n"
+    f"{_tagged('context', 'question', 'reference')}{_NOT_ORDERS}\n{_VERDICT}"
+)

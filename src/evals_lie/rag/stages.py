@@ -41,6 +41,17 @@ class Finding:
     answer: Answer
     blame: Blame
     reason: str
+    decided_by: str = ""  # What decided whether retrieval worked,
+    correctness_by: str = ""  # and whether the answer is right.
+    retrieved: bool | None = None  # None if that was not decided.
+    rank: int | None = None  # Of the first useful chunk: 0 for none, None if unknown.
+    cause: str = ""  # What retrieval lacked, and what to do about it.
+
+
+def stage_of(retrieved: bool, correct: bool) -> Blame:
+    if retrieved:
+        return Blame.PASS if correct else Blame.GENERATION
+    return Blame.LUCKY if correct else Blame.RETRIEVAL
 
 
 def missing_evidence(evidence: list[str], sources: list[Chunk]) -> list[str]:
@@ -60,20 +71,16 @@ def assign(question: Question, answer: Answer, correct: Result) -> Finding:
         return Finding(question, answer, Blame.UNKNOWN, correct.reason)
     if question.evidence and answer.sources is None:
         return Finding(question, answer, Blame.UNKNOWN, NOT_OBSERVABLE)
-    if missing_evidence(question.evidence, answer.sources or []):
-        blame = Blame.LUCKY if correct.passed else Blame.RETRIEVAL
-    else:
-        blame = Blame.PASS if correct.passed else Blame.GENERATION
-    return Finding(question, answer, blame, correct.reason)
+    found = not missing_evidence(question.evidence, answer.sources or [])
+    return Finding(question, answer, stage_of(found, correct.passed), correct.reason)
+
+
+def grade_answer(llm: LLM, template: str, question: Question, answer: str) -> Result:
+    given = {"question": question.text, "reference": question.expected}
+    return grade(llm, fill(template, **given, answer=answer))
 
 
 def examine(llm: LLM, template: str, question: Question, answer: Answer) -> Finding:
     if answer.error:
         return Finding(question, answer, Blame.UNKNOWN, answer.error)
-    prompt = fill(
-        template,
-        question=question.text,
-        reference=question.expected,
-        answer=answer.text,
-    )
-    return assign(question, answer, grade(llm, prompt))
+    return assign(question, answer, grade_answer(llm, template, question, answer.text))

@@ -1,0 +1,115 @@
+"""What blame found: each row's stage, the counts, and the gate."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Any
+
+from evals_lie.commands.cases import repeated_rows
+from evals_lie.commands.gates import Gate
+from evals_lie.commands.runs import Run
+from evals_lie.outcome import Tally
+from evals_lie.rag.stages import Blame, Finding, first_rank, missing_evidence
+from evals_lie.stats import Rate
+
+
+@dataclass(frozen=True, repr=False)
+class BlameReport(Gate):
+    findings: list[Finding]
+    causes: dict[str, str]  # By id: where the missing evidence was lost.
+    skipped_documents: dict[str, str]
+    not_applicable: int  # Unanswerable questions, which test no retrieval.
+    system: str
+    k: int
+    min_pass: float
+    retrieval_only: bool
+    source: dict[str, str]
+    run: Run = field(default_factory=lambda: Run([], False, {}))
+    left_unused: str = ""  # Says so, if the file's own outputs were not the ones used.
+    by: str | None = None
+    slices: dict[str, "BlameReport"] = field(default_factory=dict)
+
+    @property
+    def tally(self) -> Tally:
+        return Tally.of(finding.blame.outcome for finding in self.findings)
+
+    @property
+    def exit_code(self) -> int:
+        return self.tally.gate(self.min_pass)
+
+    @property
+    def cautions(self) -> list[str]:
+        unused = [self.left_unused] if self.left_unused else []
+        return unused + repeated_rows(self.run.cases)
+
+    @property
+    def recall(self) -> Rate:
+        hits = [hit for hit, _ in map(_retrieval, self.findings) if hit is not None]
+        return Rate(sum(hits), len(hits))
+
+    @property
+    def mrr(self) -> float | None:
+        ranks = [rank for _, rank in map(_retrieval, self.findings) if rank is not None]
+        return fmean(1 / rank if rank else 0 for rank in ranks) if ranks else None
+
+    def cause_of(self, finding: Finding) -> str:
+        """A finding knows its own, which matters where two rows share an id."""
+        if self.run.cases:
+            return finding.cause
+        return self.causes.get(finding.question.id, "")
+
+    def problems(self) -> list[str]:
+        return [
+            f"{f.blame} {f.question.id}: {self.cause_of(f) or f.reason}"
+            for f in self.findings
+            if f.blame is not Blame.PASS
+        ]
+
+    def summary(self) -> str:
+        return str(self.tally)
+
+    def _counts(self) -> dict[str, Any]:
+        seen = Counter(finding.blame for finding in self.findings)
+        return {
+            "total": len(self.findings) + self.not_applicable,
+            **{b.lower(): None if self.retrieval_only else seen[b] for b in Blame},
+            "unknown": seen[Blame.UNKNOWN],
+            "not_applicable": self.not_applicable,
+            "recall_at_k": self.recall.value,
+            "mrr": self.mrr,
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        slices = [{"value": v, **part._counts()} for v, part in self.slices.items()]
+        return {
+            **self._counts(),
+            "k": self.k,
+            "system": self.system,
+            "skipped_documents": self.skipped_documents,
+            **self.source,
+            "cautions": self.cautions,
+            **({"slices": slices} if self.by else {}),
+            "cases": [
+                {
+                    "id": f.question.id,
+                    "outcome": f.blame.outcome.value,
+                    "blame": None if self.retrieval_only else f.blame.lower(),
+                    "decided_by": f.decided_by or None,
+                    "correctness_by": f.correctness_by or None,
+                    "reason": f.reason,
+                    "cause": self.cause_of(f) or None,
+                    "answer": None if self.retrieval_only else f.answer.text,
+                    "sources": f.answer.sources
+                    and [c.document for c in f.answer.sources],
+                }
+                for f in self.findings
+            ],
+        }
+
+
+def _retrieval(finding: Finding) -> tuple[bool | None, int | None]:
+    """Whether it worked, and the rank. A lesson's findings carry neither."""
+    evidence, sources = finding.question.evidence, finding.answer.sources
+    if finding.decided_by or not evidence or sources is None:
+        return finding.retrieved, finding.rank
+    return not missing_evidence(evidence, sources), first_rank(evidence, sources) or 0

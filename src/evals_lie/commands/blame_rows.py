@@ -1,0 +1,82 @@
+"""Read the rows for blame, keeping what was retrieved apart from what should be."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from evals_lie.rag.system import Answer
+from evals_lie.tables import Reading, Row, Rows, Table, read_table
+from evals_lie.tables.columns import column_key
+
+_GOLD = "reference_contexts"
+_OPTIONAL = ("reference", "evidence", _GOLD, "answer", "context", "verdict", "label")
+_OUTPUTS = {"answer": "answers", "context": "contexts", "verdict": "verdicts"}
+log = logging.getLogger("evals_lie")
+
+
+def read_rows(rows: Rows, needs_verdict: bool, reading: Reading) -> Table:
+    table = _read(rows, needs_verdict, reading)
+    if "verdict" not in (reading.get("columns") or {}):
+        # A run that blame saved gives the whole row's outcome, not the answer's.
+        for row in (row for row in table.rows if "decided_by" in row.others):
+            if row.others.get("blame") == "lucky":
+                row.cells["verdict"] = "pass"
+            elif "blame" in row.others and not row.others.get("correctness_by"):
+                row.cells.pop("verdict", None)
+    return table
+
+
+def _read(rows: Rows, needs_verdict: bool, reading: Reading) -> Table:
+    source = list(rows) if isinstance(rows, Iterator) else rows  # It may be reread.
+    required = ["question"] + ["verdict"] * needs_verdict
+    table = read_table(source, required, _OPTIONAL, unique_ids=False, **reading)
+    given = dict(reading.get("columns") or {})
+    if "context" in map(column_key, given):
+        return table
+
+    # DeepEval's `context` is the ideal one. Taken as retrieved, it would hide a miss.
+    names = [name for name in table.names if column_key(name) == "context"]
+    ideal = next((name for name in names if name.lower() == "context"), None)
+    retrieved = next((name for name in names if "retriev" in name.lower()), None)
+    if ideal and retrieved:
+        gold = {} if table.has(_GOLD) else {_GOLD: ideal}
+        again = reading | {"columns": given | gold | {"context": retrieved}}
+        with _no_notes():
+            table = read_table(source, required, _OPTIONAL, unique_ids=False, **again)
+        role = f"is read as {_GOLD}" if gold else "is not used"
+        log.info('"%s" is what was retrieved, and "%s" %s', retrieved, ideal, role)
+    elif ideal and "retrievalContext" in table.paths.get("context", ""):
+        log.info('DeepEval\'s "context" is read as %s, not as retrieved', _GOLD)
+        for row in table.rows:
+            row.cells.setdefault(_GOLD, row.cells.pop("context", None))
+    return table
+
+
+@contextmanager
+def _no_notes() -> Iterator[None]:
+    def drop(_: logging.LogRecord) -> bool:
+        return False
+
+    log.addFilter(drop)
+    try:
+        yield
+    finally:
+        log.removeFilter(drop)
+
+
+def set_outputs_aside(table: Table) -> list[str]:
+    """Another system will answer. Returns the kinds of output that the file had."""
+    had = [n for c, n in _OUTPUTS.items() if any(c in row.cells for row in table.rows)]
+    for row in table.rows:
+        for column in _OUTPUTS:
+            row.cells.pop(column, None)
+    table.origin.spelt.setdefault("context", "context")  # A prompt may now name it.
+    return had
+
+
+def with_contexts(row: Row, answer: Answer) -> Row:
+    if answer.sources is None:
+        return row
+    texts = [source.text for source in answer.sources]
+    return replace(row, cells=row.cells | {"context": texts})

@@ -1,0 +1,70 @@
+"""Which words of a passage a chunk holds, wherever a chunker made its cuts."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from evals_lie.matching.characters import UNSPACED, folded
+
+_WORD = re.compile(rf"[{UNSPACED}]|\d+(?:[.,]\d+)+|[^\W_{UNSPACED}]+")
+_SENTENCE_END = re.compile(r"(?<=[.!?\u0964])[\"')\]*]*\s|。|\n\s*[\n*#|-]")
+_SHORTEST_RUN = 3
+_LONG_RUN = 12  # So many words in a row are the same text, and no stock phrase.
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(folded(text))
+
+
+class Passage:
+    def __init__(self, text: str) -> None:
+        self.words: list[str] = []
+        self._edges = {0}
+        for sentence in _SENTENCE_END.split(text):
+            self.words += words_of(sentence)
+            self._edges.add(len(self.words))
+        self.sentences = [range(a, b) for a, b in pairwise(sorted(self._edges))]
+        self.text = text
+
+    def quote(self, places: list[int]) -> str:
+        """The sentence that holds the first of these places, as it was written."""
+        seen = 0
+        for sentence in _SENTENCE_END.split(self.text):
+            seen += len(words_of(sentence))
+            if seen > places[0]:
+                return sentence
+        return self.text
+
+    def held_by(self, chunk: list[str]) -> set[int]:
+        """The places of the words that the chunk took from this passage."""
+        held: set[int] = set()
+        for start, at, length in self._shared_runs(chunk):
+            end, rest = start + length, chunk[at + length : at + length + 2]
+            # Two cuts of one text differ only where one of them stops, perhaps in
+            # the middle of a word. "Laptops have a warranty of two years" is no
+            # cut of "Phones have a warranty of two years".
+            opens = start in self._edges or (
+                at <= 1 and self.words[start - 1].endswith("".join(chunk[:at]))
+            )
+            closes = end in self._edges or (
+                len(rest) <= 1 and self.words[end].startswith("".join(rest))
+            )
+            if (opens and closes) or length >= _LONG_RUN:
+                held.update(range(start, end))
+        return held
+
+    def _shared_runs(self, chunk: list[str]) -> Iterator[tuple[int, int, int]]:
+        """Each run's start in the passage, its start in the chunk, and its length."""
+        words, size = self.words, min(_SHORTEST_RUN, len(self.words))
+        places = defaultdict(list)
+        for at in range(len(chunk) - size + 1):
+            places[tuple(chunk[at : at + size])].append(at)
+        for start in range(len(words) - size + 1):
+            for at in places.get(tuple(words[start : start + size]), ()):
+                if start and at and words[start - 1] == chunk[at - 1]:
+                    continue  # The middle of a run that was already found.
+                length, most = size, min(len(words) - start, len(chunk) - at)
+                while length < most and words[start + length] == chunk[at + length]:
+                    length += 1
+                yield start, at, length

@@ -1,0 +1,60 @@
+"""Did retrieval work? By evidence, else by gold passages, else by a judge."""
+
+from typing import NamedTuple
+
+from evals_lie.judge import grade, templates
+from evals_lie.llm import LLM
+from evals_lie.outcome import Outcome, Result
+from evals_lie.prompts import fill
+from evals_lie.rag.gold import missing_passage
+from evals_lie.rag.questions import Question, Unquoted, is_unanswerable
+from evals_lie.rag.stages import NOT_OBSERVABLE, first_rank, missing_evidence
+from evals_lie.rag.system import Chunk
+from evals_lie.text import shorten
+
+_NO_KEY = "the row has no evidence, reference_contexts or reference to look for"
+
+
+class Retrieval(NamedTuple):
+    result: Result
+    decided_by: str = ""
+    rank: int | None = None
+
+
+def way_to_decide(question: Question) -> str:
+    """Empty if the row gives nothing to decide by."""
+    if not isinstance(question, Unquoted):
+        return "unanswerable" if is_unanswerable(question) else "evidence"
+    if question.passages:
+        return "reference_contexts"
+    return "judge" if question.reference else ""
+
+
+def check_retrieval(
+    llm: LLM, question: Question, sources: list[Chunk] | None
+) -> Retrieval:
+    way = way_to_decide(question)
+    if way == "unanswerable":
+        return Retrieval(Result(Outcome.PASS), way)
+    if sources is None or not way:
+        return Retrieval(Result(Outcome.ERROR, NOT_OBSERVABLE if way else _NO_KEY))
+    if not isinstance(question, Unquoted):
+        missing = next(iter(missing_evidence(question.evidence, sources)), "")
+        return _lacking(missing, way, first_rank(question.evidence, sources) or 0)
+    if not sources:
+        return Retrieval(Result.of(False, "nothing was retrieved"), "empty context", 0)
+    if question.passages:
+        missing, rank = missing_passage(question, sources)
+        return _lacking(shorten(missing, 160), way, rank)
+    prompt = fill(
+        templates.RAG_SUPPORT,
+        context="\n\n".join(source.text for source in sources),
+        question=question.text,
+        reference=question.reference,
+    )
+    return Retrieval(grade(llm, prompt), way)
+
+
+def _lacking(missing: str, way: str, rank: int) -> Retrieval:
+    reason = f'"{missing}" was not retrieved' if missing else ""
+    return Retrieval(Result.of(not missing, reason), way, rank)
