@@ -124,3 +124,8 @@ def test_from_the_command_line_and_compare_sees_the_judge_change():
         assert (exit_code, found["model"]) == (0, "mine:judge")
     assert compare("old", "new").judge_changed
     assert "cannot be loaded" in cli(*command[:-1], "mine:typo").err
+
+
+def test_help_opens_with_a_few_options():
+    first = cli("check", "--help").stdout.split("Start with:")[1].split("\n\n")[0]
+    assert "--rubric" in first and first.count("\n  --") <= 5

@@ -4,6 +4,7 @@ import typer
 
 from evals_lie.cli import audit, blame, calibrate, check, compare, course, doctor, label
 from evals_lie.cli.options import with_groups
+from evals_lie.cli.sections import InSections
 
 
 def main() -> None:
@@ -19,5 +20,6 @@ def main() -> None:
     app.command("demo")(course.demo)
     app.command("init")(course.init)
     for module in (doctor, check, compare, label, calibrate, audit, blame):
-        app.command(module.__name__.rpartition(".")[2])(with_groups(module.command))
+        name = module.__name__.rpartition(".")[2]
+        app.command(name, cls=InSections)(with_groups(module.command))
     app(prog_name="evals-lie")

@@ -107,19 +107,17 @@ def audit_answers(
         tried([(t.row, t.original, t.answer, n) for t in asked])
         for n in range(1, repeats)
     ]
-    found += [
+    found.append(
         _self_preference(
             written, judge_name or (judge.source["model"] if judge else "")
-        ),
-        biases.wavering(_wavered(asked, again), "answers"),
-    ]
-    return AnswerAudit(
-        cases,
-        planted,
-        biases.with_statuses(found),
-        errors,
-        judge.source if judge else {},
+        )
     )
+    # Wavering is seen, not inferred, so it takes no share of the false alarms.
+    wavering = biases.wavering(_wavered(asked, again), "answers")
+    tested = biases.with_statuses([bias for bias in found if bias.interval])
+    statuses = {bias.name: bias for bias in tested + biases.with_statuses([wavering])}
+    every = [statuses.get(bias.name, bias) for bias in [*found, wavering]]
+    return AnswerAudit(cases, planted, every, errors, judge.source if judge else {})
 
 
 def _style(name: str, styled: list[Trial], controls: list[Trial]) -> Bias:
@@ -161,7 +159,7 @@ def _self_preference(written: list[Trial], judge_name: str) -> Bias:
     if min(len(own), len(others)) < FEWEST_PAIRS_A_SIDE:
         return Bias(
             name,
-            "needs an author column, and failing labels on the judge's and others' rows",
+            "needs an author column, and failing labels on rows of both kinds",
         )
     return biases.gap(
         name, "extra passes for a bad answer of the judge's own", own, others

@@ -82,7 +82,8 @@ class AnswerAudit:
             first, tried = kind.missed[0], len(kind.trials)
             sentence = (
                 f"Your eval passed {len(kind.missed):,} of {tried:,} "
-                f'{FAULTS[kind.name]}. For example: "{shorten(first.original.question, 100)}" -> '
+                f"{FAULTS[kind.name]}. For example: "
+                f'"{shorten(first.original.question, 100)}" -> '
                 f'"{shorten(first.answer, 160)}"'
             )
             found.append((len(kind.missed) / tried, sentence))
