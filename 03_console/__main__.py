@@ -3,31 +3,13 @@
 Run: python 03_console --mock
 """
 
-import math
-import os
-import socket
 from pathlib import Path
 
-from evals_lie.errors import EvalError
 from evals_lie.lesson import llm_from, model_flags
 from evals_lie.report import progress, running, show
-from evals_lie.runner import within
+from evals_lie.web.serving import HOST, listen, serve
 
 from sources import Sources
-
-HOST = "127.0.0.1"
-
-
-def listen(port: int) -> socket.socket:
-    try:
-        return socket.create_server((HOST, port))
-    except OverflowError:
-        raise EvalError(f"--port is {port}. Give 0 to 65535.") from None
-    except OSError as error:
-        raise EvalError(
-            f"Cannot use port {port}: {os.strerror(error.errno or 0)}. Stop the "
-            "program that has it, or choose another with --port N."
-        ) from None
 
 
 def main() -> int:
@@ -40,17 +22,14 @@ def main() -> int:
     listener = listen(given.port)
     port = listener.getsockname()[1]
 
-    import uvicorn
-
     from server import make_app
 
     sources = Sources(llm, given)
-    config = uvicorn.Config(make_app(sources, port), log_level="error")
+    app = make_app(sources, port)
     show.note(f"source: {llm.describe()}")
     show.say(f"The console is at http://{HOST}:{port} (Ctrl-C stops it)")
     try:
-        # In a thread that Ctrl-C leaves behind, with any model call that hangs.
-        within(math.inf, lambda: uvicorn.Server(config).run([listener]))
+        serve(app, listener)
     finally:
         if sources.live and (usage := progress.usage_line(sources.live)):
             show.note(usage)

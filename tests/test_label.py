@@ -131,3 +131,12 @@ def test_a_users_own_labels_file_keeps_its_layout():
     write("mine.csv", "Label;ID\r\nfail;1".encode("utf-16"))
     assert label(rows(2), labels="mine.csv", ask=lambda row: True) == 1
     assert Path("mine.csv").read_text("utf-16") == "Label;ID\nfail;1\npass;2\n"
+
+
+def test_a_note_typed_in_the_terminal_is_kept():
+    path = rows(2)
+    cli("label", path, stdin="f wrong, by far\nsays 30 days\nf\n")
+    assert all(
+        note in path.read_text()
+        for note in ('fail,"wrong, by far"', "fail,says 30 days")
+    )

@@ -1,5 +1,5 @@
 // The verdict, which must never look current once its inputs have changed.
-import { el, setTone } from "./dom.js";
+import { el, setTone } from "./shared/dom.js";
 import { originOf, server } from "./source.js";
 
 export function showBanner(node, { tone, title, detail }, origin = {}, stale = false) {

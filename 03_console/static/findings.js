@@ -1,6 +1,6 @@
 // One RAG result: its verdict in words, its stage, its answer and its sources.
 import { declined } from "./banner.js";
-import { byId, el, setTone } from "./dom.js";
+import { byId, el, setTone } from "./shared/dom.js";
 
 const TONES = { PASS: "good", RETRIEVAL: "bad", GENERATION: "bad", LUCKY: "unsure", UNKNOWN: "unsure" };
 

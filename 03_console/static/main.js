@@ -1,7 +1,8 @@
-import { json } from "./api.js";
+import { json } from "./shared/api.js";
 import { showBanner } from "./banner.js";
-import { byId } from "./dom.js";
-import { keep, recall } from "./kept.js";
+import { byId } from "./shared/dom.js";
+import { keep, recall } from "./shared/kept.js";
+import "./shared/theme.js";
 import { startRag } from "./rag.js";
 import { server, showBadge, startSource } from "./source.js";
 import { startToy } from "./toy.js";
@@ -27,15 +28,6 @@ function select(chosen) {
   nameModels();
 }
 
-function setTheme(theme) {
-  document.documentElement.dataset.theme = theme;
-  byId("theme").textContent = theme === "dark" ? "Light" : "Dark";
-  byId("theme").onclick = () => {
-    keep("theme", theme === "dark" ? "light" : "dark");
-    setTheme(recall("theme"));
-  };
-}
-
 for (const tab of tabs) {
   tab.onclick = () => select(tab);
   tab.onkeydown = ({ key }) => {
@@ -51,7 +43,6 @@ document.addEventListener("keydown", (event) => {
   tabs.map(panelOf).find((panel) => !panel.hidden).requestSubmit();
 });
 for (const kind of ["input", "click", "sourcechange"]) document.addEventListener(kind, nameModels);
-setTheme(recall("theme") ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light"));
 select(byId(recall("tab") ?? "toy-tab"));
 
 try {

@@ -1,8 +1,8 @@
-import { json, latestOnly } from "./api.js";
+import { json, latestOnly } from "./shared/api.js";
 import { reveal, showBanner, waiting } from "./banner.js";
-import { byId, el } from "./dom.js";
+import { byId, el } from "./shared/dom.js";
 import { drawFindings, selectedEvidence, verdict } from "./findings.js";
-import { keep, recall } from "./kept.js";
+import { keep, recall } from "./shared/kept.js";
 import { refreshSource, server } from "./source.js";
 
 const form = byId("rag");

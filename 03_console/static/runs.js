@@ -1,5 +1,5 @@
 // One result's runs: as a grid by order and repeat, and each as it was sent.
-import { byId, el, setTone } from "./dom.js";
+import { byId, el, setTone } from "./shared/dom.js";
 
 const nameOf = (order, repeat) => `${order[0]} first, run ${repeat + 1}`;
 

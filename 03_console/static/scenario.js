@@ -1,6 +1,6 @@
 // The toy tab's form. Typing makes a preset of its own, so that nothing typed is lost.
-import { byId, el } from "./dom.js";
-import { keep, recall } from "./kept.js";
+import { byId, el } from "./shared/dom.js";
+import { keep, recall } from "./shared/kept.js";
 import { server } from "./source.js";
 
 const fields = byId("toy").elements;

@@ -1,6 +1,6 @@
 // The server's present source. A result names its own, which may be another.
-import { json } from "./api.js";
-import { byId, el } from "./dom.js";
+import { json } from "./shared/api.js";
+import { byId, el } from "./shared/dom.js";
 
 const POLL_MS = 700;
 const picker = byId("choose-source");

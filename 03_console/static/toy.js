@@ -1,7 +1,7 @@
-import { jsonLines, latestOnly } from "./api.js";
+import { jsonLines, latestOnly } from "./shared/api.js";
 import { declined, reveal, showBanner, waiting } from "./banner.js";
-import { byId, el } from "./dom.js";
-import { keep, recall } from "./kept.js";
+import { byId, el } from "./shared/dom.js";
+import { keep, recall } from "./shared/kept.js";
 import { grid, showExchange } from "./runs.js";
 import { keepForm, noteEdit, readForm, resetScenario, SCENARIO, startScenario } from "./scenario.js";
 import { originOf, refreshSource, server } from "./source.js";

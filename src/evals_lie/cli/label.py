@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from evals_lie.cli.options import File, FileOptions, as_reading
-from evals_lie.commands.label import DEFAULT_SAMPLE
+from evals_lie.commands.label import DEFAULT_SAMPLE, Labelling
 from evals_lie.outcome import HOLDS
 from evals_lie.report import running, show
 from evals_lie.report.keyboard import label
@@ -18,6 +18,11 @@ def command(
         int, Option(help="How many unlabelled rows to offer.")
     ] = DEFAULT_SAMPLE,
     seed: Annotated[int | None, Option(help="Repeat a sample.")] = None,
+    web: Annotated[bool, Option("--web", help="Label in your browser.")] = False,
+    port: Annotated[int, Option(help="For --web.")] = 3002,
+    group: Annotated[
+        str | None, Option(metavar="COLUMN", help="For --web: as you give calibrate.")
+    ] = None,
     *,
     table: FileOptions,
 ) -> None:
@@ -27,13 +32,27 @@ def command(
     column or in --labels FILE. Skipping the hard rows makes the sample less random.
     """
 
-    def main() -> int:
+    def in_the_terminal() -> int:
         marked = label(file, sample=sample, seed=seed, **as_reading(table))
         show.conclude(f"{count(marked, 'new label')} saved.")
         show.verbatim(f"Next: evals-lie calibrate {_same_flags(file, table)}")
         return HOLDS
 
-    running.exit_with(main)
+    def in_the_browser() -> int:
+        from evals_lie.web.labelling import make_app
+        from evals_lie.web.serving import HOST, listen, serve
+
+        labelling = Labelling(file, **as_reading(table))
+        labelling.sample(sample, seed)  # Finds a bad label before the page does.
+        listener = listen(port)
+        chosen = listener.getsockname()[1]
+        app = make_app(labelling, chosen, sample, seed, group)
+        show.say(f"Label at http://{HOST}:{chosen} (Ctrl-C stops it)")
+        show.verbatim(f"Then: evals-lie calibrate {_same_flags(file, table)}")
+        serve(app, listener)
+        return HOLDS
+
+    running.exit_with(in_the_browser if web else in_the_terminal)
 
 
 def _same_flags(file: Path, table: FileOptions) -> str:

@@ -1,100 +1,118 @@
 """`evals-lie label`: the rows that wait for a label, and the saving of each mark."""
 
-import logging
 import random
+from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
+from evals_lie.commands.cases import Case
+from evals_lie.commands.splits import splits_of
 from evals_lie.errors import EvalError
-from evals_lie.files import is_open_for_writing, require_writable, write_atomic
+from evals_lie.files import require_writable
 from evals_lie.judge.rubric import BACKGROUND
-from evals_lie.tables import Reading, Row, Table, read_labels, read_table
-from evals_lie.tables.editing import require_editable, with_label
-from evals_lie.tables.labels import append_label
+from evals_lie.outcome import Outcome, Result
+from evals_lie.tables import Reading, Row, Table, read_table
+from evals_lie.tables.labels import fingerprint
+from evals_lie.tables.mark_files import Apart, InPlace
+from evals_lie.tables.marks import MARK_COLUMNS, Mark
 
 DEFAULT_SAMPLE = 50
-_KEEP_APART = "Keep the labels in a file of their own: --labels labels.csv"
-log = logging.getLogger("evals_lie")
 
 
 class Labelling:
+    """The terminal and the page both save through this."""
+
     def __init__(self, path: Path, **reading: Unpack[Reading]) -> None:
         from filelock import FileLock
 
-        given = reading.get("labels")
-        self.path, self.apart = path, Path(given) if given else None
-        target = (self.apart or path).resolve()
-        require_writable([self.apart or path], [path] if self.apart else [])
+        apart = Path(given) if (given := reading.get("labels")) else None
+        require_writable([apart or path], [path] if apart else [])
+        if apart and not (apart.is_file() and apart.stat().st_size):
+            reading["labels"] = None
+
+        def read() -> Table:
+            optional = [*MARK_COLUMNS, *BACKGROUND, "verdict", "reason"]
+            return read_table(
+                path, ["answer"], optional, unique_ids=bool(apart), **reading
+            )
+
+        pass_at = reading.get("label_pass_at")
+        self._file = Apart(apart, read, pass_at) if apart else InPlace(path, read)
+        self.saved_in = self._file.path
+        target = self.saved_in.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
         self._lock = FileLock(target.with_name(f".{target.name}.lock"))
-        self._reading, self._layout = reading, None
-        if self.apart and self.apart.is_file() and self.apart.stat().st_size:
-            self._layout = _appendable(self.apart, reading)
-        else:
-            self._reading["labels"] = None
-        self.table = self._read()
-        if not self.apart:
-            require_editable(self.table)
+
+    @property
+    def rows(self) -> list[Row]:
+        return self._file.table.rows
+
+    def marked(self) -> list[tuple[Row, Mark]]:
+        touched = (r for r in self.rows if not r.cells.keys().isdisjoint(MARK_COLUMNS))
+        return [(row, Mark.of(row)) for row in touched]
 
     def sample(self, size: int, seed: int | None) -> list[Row]:
         """Unlabelled rows, at random, as a corrected pass rate needs."""
         if size < 1:
             raise EvalError(f"--sample is {size}. Give 1 or more.")
-        waiting = [row for row in self.table.rows if row.label("label") is None]
+        done = {row.number for row, mark in self.marked() if mark.label is not None}
+        waiting = [row for row in self.rows if row.number not in done]
         return random.Random(seed).sample(waiting, min(size, len(waiting)))
 
-    def save(self, row: Row, good: bool) -> bool:
-        """False if another run has labelled the row meanwhile. Its mark stays."""
-        word = "pass" if good else "fail"
+    def save(self, number: int, shown: str, was: Mark, mark: Mark) -> bool:
+        """False if the row's mark is no longer `was`: someone else's then stays.
+
+        `shown` is the fingerprint of the row that the person read.
+        """
         with self._lock:
-            if self.apart:
-                append_label(self.apart, self._layout, row, word)
-                return True
-            return self._edit_in_place(row, word)
+            self._file.refresh()
+            row = self.rows[number - 1]
+            if fingerprint(row) != shown:
+                raise EvalError(
+                    f"Row {row.id} changed while it was shown, so this mark was not "
+                    "saved. The earlier ones were. Read it again."
+                )
+            if Mark.of(row) != was:
+                return False
+            if mark != was:
+                self._file.write([(row, mark)])
+            return True
 
-    def _edit_in_place(self, row: Row, word: str) -> bool:
-        stamp = self._stamp()
-        table = self._read()  # Again, to keep an edit made in the meantime.
-        if len(table.rows) != len(self.table.rows):
-            raise self._unsaved("has gained or lost rows")
-        now = table.rows[row.number - 1]
-        if now.cells | {"label": ""} != row.cells | {"label": ""}:
-            raise self._unsaved("changed while this row was shown")
-        if now.label("label") is not None:
-            log.warning("row %s was labelled meanwhile, and keeps that label", row.id)
-            return False
+    def modes(self) -> dict[str, list[Row]]:
+        """Each failure mode and its rows, commonest first."""
+        found = defaultdict(list)
+        for row, mark in self.marked():
+            for mode in mark.modes:
+                found[mode].append(row)
+        return dict(sorted(found.items(), key=lambda item: (-len(item[1]), item[0])))
 
-        def require_no_other_writer() -> None:
-            if is_open_for_writing(self.path) or self._stamp() != stamp:
-                raise self._unsaved("is being written by another program")
+    def rename(self, old: str, new: str) -> None:
+        """If `new` is a mode already, this merges the two."""
+        with self._lock:
+            self._file.refresh()
+            marks = []
+            for row, mark in self.marked():
+                if old in mark.modes:
+                    modes = dict.fromkeys(new if m == old else m for m in mark.modes)
+                    marks.append((row, replace(mark, modes=tuple(modes))))
+            if marks:
+                self._file.write(marks)
 
-        data = with_label(table, now, word).encode(table.encoding)
-        write_atomic(self.path, data, require_no_other_writer)
-        return True
-
-    def _stamp(self) -> tuple[int, int] | None:
-        found = self.path.stat() if self.path.exists() else None
-        return found and (found.st_size, found.st_mtime_ns)
-
-    def _unsaved(self, why: str) -> EvalError:
-        return EvalError(
-            f"{self.path} {why}, so this mark was not saved. The earlier ones were. "
-            + _KEEP_APART
-        )
-
-    def _read(self) -> Table:
-        optional = ["label", *BACKGROUND]
-        unique = bool(self.apart)
-        return read_table(
-            self.path, ["answer"], optional, unique_ids=unique, **self._reading
-        )
+    def disagreements(self, group: str | None = None) -> list[Row]:
+        """Never a test row: a label mended there would flatter the judge."""
+        labelled = [row for row, mark in self.marked() if mark.label is not None]
+        rows = self.rows if group else labelled
+        cases = [Case.of(row, "", Result(Outcome.ERROR)) for row in rows]
+        return [
+            row
+            for row, split in zip(
+                rows, splits_of(cases, group) if rows else [], strict=True
+            )
+            if split != "test"
+            and {row.label("label"), verdict_of(row)} == {True, False}
+        ]
 
 
-def _appendable(path: Path, reading: Reading) -> Table:
-    labels = read_labels(path, reading.get("label_pass_at"))
-    is_a_list = labels.origin.text.rstrip().endswith(("]", "]}")) and not labels.header
-    if labels.encoding == "workbook" or is_a_list:
-        raise EvalError(
-            f"No line can be added to {path}. Save it as CSV or JSON Lines."
-        )
-    return labels
+def verdict_of(row: Row) -> bool | None:
+    return None if row.text("verdict").lower() == "error" else row.label("verdict")

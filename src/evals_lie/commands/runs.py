@@ -5,6 +5,7 @@ Format 2 only adds optional keys to format 1, so one reader opens both.
 
 import json
 import logging
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -16,7 +17,6 @@ from evals_lie.commands.cases import Case
 from evals_lie.errors import EvalError
 from evals_lie.files import read_bytes, read_text, write_atomic
 from evals_lie.outcome import Outcome
-from evals_lie.text import count
 
 FORMAT = 2
 _as_json = json.JSONEncoder(ensure_ascii=False, default=str, skipkeys=True).encode
@@ -94,7 +94,7 @@ def _may_hold_labels(path: Path) -> bool:
     if not path.is_file():
         return False
     with path.open("rb") as file:
-        return any(b'"label"' in line for line in file)
+        return any(b'"label' in line for line in file)
 
 
 def _run_at(path: Path) -> Run | None:
@@ -113,10 +113,10 @@ def _with_labels_of(old: Run, new: Run, path: Path) -> Run:
     for case in new.cases:
         label = labels.pop(what_was_read(case), None)
         cases.append(replace(case, label=label) if case.label is None else case)
-    if labels:
+    has_notes = re.search(rb'"(label_note|failure_modes)"', read_bytes(path))
+    if labels or has_notes:
         copies = (path.with_stem(f"{path.stem}-labelled-{n}") for n in range(1, 10**6))
         copy = next(copy for copy in copies if not copy.exists())
         write_atomic(copy, read_bytes(path))
-        stale = count(len(labels), "label")
-        log.warning("%s no longer fit their answers, and are kept in %s", stale, copy)
+        log.warning("notes, and labels of answers that changed, are kept in %s", copy)
     return replace(new, cases=cases)

@@ -1,6 +1,8 @@
 """Labelling in the terminal, blind to the judge's verdict."""
 
+import logging
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
 
@@ -9,20 +11,32 @@ from evals_lie.errors import CaseError
 from evals_lie.judge.rubric import background
 from evals_lie.report import show
 from evals_lie.tables import Reading
+from evals_lie.tables.labels import fingerprint
+from evals_lie.tables.marks import Mark
 
-Ask = Callable[[dict[str, str]], bool | None]
+Said = bool | tuple[bool | None, str] | None
+Ask = Callable[[dict[str, str]], Said]
 MARKS = {"p": True, "pass": True, "y": True, "f": False, "fail": False, "n": False}
+_PROMPT = "[p]ass, [f]ail, [s]kip or [q]uit, and any note (f wrong number): "
+log = logging.getLogger("evals_lie")
 
 
-def ask_for_label(row: dict[str, str]) -> bool | None:
+def ask_for_label(row: dict[str, str]) -> Said:
     show.say()
     show.fields(*[(name.capitalize(), text) for name, text in row.items()])
+    note = ""
     while True:
-        typed = input("[p]ass, [f]ail, [s]kip or [q]uit, then Enter: ").strip().lower()
-        if typed in ("q", "quit"):
+        typed = input(_PROMPT).strip()
+        word, _, rest = typed.partition(" ")
+        word = word.lower().rstrip(":,")
+        if word in ("q", "quit") and not rest:
             raise EOFError
-        if typed in (*MARKS, "s", "skip"):
-            return MARKS.get(typed)
+        if word in (*MARKS, "s", "skip"):
+            note = f"{note} {rest}".strip()
+            return (MARKS.get(word), note) if note else MARKS.get(word)
+        if rest:  # A note that came before its mark.
+            note = f"{note} {typed}"
+            show.note("Kept as a note. Now give the mark.")
 
 
 def label(
@@ -35,8 +49,8 @@ def label(
 ) -> int:
     """Offer `sample` unlabelled rows, save each mark at once, and return how many.
 
-    `ask` returns True for pass, False for fail or None to skip, and raises EOFError
-    to stop.
+    `ask` returns True for pass, False for fail or None to skip, or that and a
+    note. It raises EOFError to stop.
     """
     labelling = Labelling(Path(path), **reading)
     chosen, marked = labelling.sample(sample, seed), 0
@@ -46,10 +60,19 @@ def label(
             shown["answer"] = row.answer()
         except CaseError:
             shown["answer"] = row.text("answer")
+        read, was = fingerprint(row), Mark.of(row)
         try:
-            mark = ask(shown)
+            said = ask(shown)
         except EOFError:
             break
-        if mark is not None:
-            marked += labelling.save(row, mark)
+        good, note = said if isinstance(said, tuple) else (said, "")
+        mark = replace(
+            was, label=None if good is None else bool(good), note=note or was.note
+        )
+        if mark == was:
+            continue
+        if was.label is None and labelling.save(row.number, read, was, mark):
+            marked += good is not None
+        else:
+            log.warning("row %s was labelled meanwhile, and keeps that label", row.id)
     return marked

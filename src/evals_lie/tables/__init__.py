@@ -8,7 +8,7 @@ from typing import Any, Unpack
 
 from evals_lie.errors import EvalError
 from evals_lie.tables import delimited, objects
-from evals_lie.tables.labels import join_labels
+from evals_lie.tables.labels import COLUMNS, join_labels
 from evals_lie.tables.naming import name_columns
 from evals_lie.tables.opening import open_file
 from evals_lie.tables.other_tools import ragas_verdict
@@ -39,7 +39,9 @@ def read_table(
     """The named columns and `id` go by our names. Anything unclear raises EvalError."""
     for unknown in how.keys() - Reading.__annotations__.keys():
         raise TypeError(f"unexpected keyword argument {unknown!r}")
-    wanted = list(dict.fromkeys([*required, *optional, "id"]))
+    # A label is tied to the question and the answer that its labeller read.
+    tied = ["question", "answer", "label"] if how.get("labels") else []
+    wanted = list(dict.fromkeys([*required, *optional, *tied, "id"]))
     table = _load(source, required, wanted, how)
     if not table.rows:
         raise EvalError(f"{table.origin.name}: there are no rows. Add at least one.")
@@ -57,7 +59,7 @@ def read_table(
 
 def read_labels(path: Path, label_pass_at: float | None = None) -> Table:
     """A file of labels, which may have no rows yet."""
-    wanted = ["id", "label", "fingerprint"]
+    wanted = list(COLUMNS)
     labels = _load(path, ["id", "label"], wanted, {})
     name_columns(labels, wanted, {})
     _set_pass_marks(labels, {"label_pass_at": label_pass_at})

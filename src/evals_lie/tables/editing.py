@@ -1,12 +1,14 @@
-"""Set one row's label in a file's text, leaving every other character as it was."""
+"""Set a row's cells in a file's text, leaving every other character as it was."""
 
 import json
 import re
+from collections.abc import Mapping, Sequence
 
 from evals_lie.errors import EvalError
 from evals_lie.tables import Row, Table, nested
 from evals_lie.tables.columns import column_key
 from evals_lie.tables.delimited import Header
+from evals_lie.tables.marks import guarded
 
 Edit = tuple[int, int, str]
 
@@ -20,12 +22,18 @@ def require_editable(table: Table) -> None:
 
 
 def with_label(table: Table, row: Row, label: str) -> str:
-    text = table.origin.text
     column = table.origin.spelt.get("label", "label")
-    if table.header:
-        edits = _delimited_edits(table, table.header, row, column_key(column), label)
+    edits = new_columns(table, [column])
+    if edits:  # The row's own new cell is among them.
+        edits[row.number] = (*edits[row.number][:2], edits[row.number][2] + label)
     else:
-        edits = [_json_edit(text, row.start or 0, column, label)]
+        edits = [
+            row_edit(table.origin.text, table.header, row.start or 0, {column: label})
+        ]
+    return applied(table.origin.text, edits)
+
+
+def applied(text: str, edits: Sequence[Edit]) -> str:
     pieces, done = [], 0
     for start, end, new in edits:
         pieces += [text[done:start], new]
@@ -33,35 +41,63 @@ def with_label(table: Table, row: Row, label: str) -> str:
     return "".join([*pieces, text[done:]])
 
 
-def _json_edit(text: str, start: int, column: str, label: str) -> Edit:
-    end = start + 1
-    for name, member in nested.members(text, start):
-        if column_key(name) == column_key(column):
-            return member.start, member.end, f'"{label}"'
-        end = member.end
-    return end, end, f'{", " if end > start + 1 else ""}{json.dumps(column)}: "{label}"'
-
-
-def _delimited_edits(
-    table: Table, header: Header, row: Row, key: str, label: str
-) -> list[Edit]:
-    cell = re.compile(rf' *"(?:[^"]++|"")*+"|[^{header.delimiter}\r\n]*')
-    text = table.origin.text
-
-    def set_cell(at: int, column: int, value: str) -> Edit:
-        for position in range(column + 1):
-            end = found.end() if (found := cell.match(text, at)) else at
-            if position == column:
-                break
-            if text[end : end + 1] != header.delimiter:  # The row stops short of it.
-                return end, end, header.delimiter * (column - position) + value
-            at = end + 1
-        return at, end, value
-
-    keys = [column_key(name) for name in header.names]
-    if key in keys:
-        return [set_cell(row.start or 0, keys.index(key), label)]
-    return [set_cell(header.start, len(keys), "label")] + [
-        set_cell(other.start or 0, len(keys), label if other is row else "")
-        for other in table.rows
+def new_columns(table: Table, names: Sequence[str]) -> list[Edit]:
+    """The edits that add those of `names` that a delimited table lacks."""
+    if not (header := table.header):
+        return []
+    absent = [n for n in names if column_key(n) not in map(column_key, header.names)]
+    lines = [(header.start, header.delimiter.join(absent))]
+    lines += [
+        (row.start or 0, header.delimiter * (len(absent) - 1)) for row in table.rows
     ]
+    width, text = len(header.names), table.origin.text
+    return [_cell(text, header, at, width, new) for at, new in lines if absent]
+
+
+def row_edit(
+    text: str, header: Header | None, start: int, cells: Mapping[str, str]
+) -> Edit:
+    """Sets `cells` in the row that begins at `start`."""
+    if header:
+        end = _cell(text, header, start, len(header.names), "")[0]
+    else:
+        end = next(nested.values(text, start)).end
+    line = text[start:end]
+    for name, value in cells.items():
+        if header:
+            position = list(map(column_key, header.names)).index(column_key(name))
+            edit = _cell(line, header, 0, position, _quoted(guarded(value), header))
+        else:
+            edit = _member(line, name, value)
+        line = applied(line, [edit])
+    return start, end, line
+
+
+def _member(text: str, column: str, value: str) -> Edit:
+    end = 1
+    for name, member in nested.members(text, 0):
+        if column_key(name) == column_key(column):
+            return member.start, member.end, json.dumps(value)
+        end = member.end
+    return (
+        end,
+        end,
+        f"{', ' if end > 1 else ''}{json.dumps(column)}: {json.dumps(value)}",
+    )
+
+
+def _cell(text: str, header: Header, at: int, column: int, value: str) -> Edit:
+    cell = re.compile(rf' *"(?:[^"]++|"")*+"|[^{header.delimiter}\r\n]*')
+    for position in range(column + 1):
+        end = found.end() if (found := cell.match(text, at)) else at
+        if position == column:
+            break
+        if text[end : end + 1] != header.delimiter:  # The row stops short of it.
+            return end, end, header.delimiter * (column - position) + value
+        at = end + 1
+    return at, end, value
+
+
+def _quoted(value: str, header: Header) -> str:
+    plain = not re.search(rf'["\r\n{header.delimiter}]', value)
+    return value if plain else '"' + value.replace('"', '""') + '"'

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from evals_lie.errors import EvalError
 from evals_lie.tables.columns import column_key
+from evals_lie.tables.marks import MARK_COLUMNS, Mark, guarded, unguarded
 from evals_lie.tables.row import Row
 from evals_lie.tables.table import Table
 from evals_lie.text import count, normalise
 
-COLUMNS = ("id", "label", "fingerprint")
-_FORMULA = ("=", "+", "-", "@")
+COLUMNS = ("id", *MARK_COLUMNS, "fingerprint")
 log = logging.getLogger("evals_lie")
 
 
@@ -28,13 +28,15 @@ def fingerprint(row: Row) -> str:
 def join_labels(table: Table, labels: Table) -> None:
     """The last line for an id counts, and wins over the table's own label."""
     rows, unknown, stale = {row.id: row for row in table.rows}, 0, 0
-    for name, line in {_unguarded(line.id): line for line in labels.rows}.items():
+    for name, line in {unguarded(line.id): line for line in labels.rows}.items():
         if (row := rows.get(name)) is None:
             unknown += 1
         elif line.text("fingerprint") not in ("", fingerprint(row)):
             stale += 1
-        elif (good := line.label("label")) is not None:
-            row.cells["label"] = "pass" if good else "fail"
+        else:
+            row.cells.update(
+                {c: text for c, text in Mark.of(line).cells().items() if text}
+            )
     table.origin.spelt.setdefault("label", "label")
     for number, why in ((unknown, "id is in no row"), (stale, "answer has changed")):
         if number:
@@ -42,9 +44,9 @@ def join_labels(table: Table, labels: Table) -> None:
             log.warning("%s: %s left out, whose %s", labels.origin.name, some, why)
 
 
-def append_label(path: Path, layout: Table | None, row: Row, label: str) -> None:
+def append_label(path: Path, layout: Table | None, row: Row, mark: Mark) -> None:
     """`layout` is the file as it was read, or None if it had no rows."""
-    cells = {"id": row.id, "label": label, "fingerprint": fingerprint(row)}
+    cells = {"id": row.id, **mark.cells(), "fingerprint": fingerprint(row)}
     encoding = layout.encoding if layout else "utf-8"
     header = layout.header if layout else None
     as_json = (
@@ -57,12 +59,18 @@ def append_label(path: Path, layout: Table | None, row: Row, label: str) -> None
             file.seek(max(0, size - len(newline)))
             line.write("\n" * (size > 0 and file.read() != newline))
             if as_json:
-                line.write(json.dumps(cells) + "\n")
+                line.write(
+                    json.dumps({k: v for k, v in cells.items() if v or k == "label"})
+                    + "\n"
+                )
             else:
                 table = csv.writer(line, delimiter=header.delimiter if header else ",")
                 names = header.names if header else COLUMNS
                 table.writerows([names] * (not size))
-                table.writerow(_guarded(cells.get(column_key(n), "")) for n in names)
+                keyed = {column_key(name): cell for name, cell in cells.items()}
+                if layout:
+                    keyed[column_key(layout.origin.spelt["label"])] = cells["label"]
+                table.writerow(guarded(keyed.get(column_key(n), "")) for n in names)
             file.write(line.getvalue().encode(encoding))
             file.flush()
             os.fsync(file.fileno())
@@ -71,12 +79,3 @@ def append_label(path: Path, layout: Table | None, row: Row, label: str) -> None
             f"Cannot write {path} ({error}), so this mark was not saved. Close any "
             "program that has it open, and save it as UTF-8."
         ) from None
-
-
-def _guarded(cell: str) -> str:
-    """So that a spreadsheet shows it, and does not run it."""
-    return "'" + cell if cell.startswith(_FORMULA) else cell
-
-
-def _unguarded(cell: str) -> str:
-    return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA) else cell

@@ -1,4 +1,4 @@
-"""Only this machine's own console page may spend the key."""
+"""Only our own page, on this machine, may spend the key or change a file."""
 
 from fastapi import Request
 
@@ -19,7 +19,7 @@ def refusal(request: Request, port: int) -> tuple[int, str] | None:
     if host not in (f"127.0.0.1:{port}", f"localhost:{port}"):
         return 403, f"Foreign Host. Open http://127.0.0.1:{port} instead."
     if request.headers.get("origin", f"http://{host}") != f"http://{host}":
-        return 403, "Foreign Origin. Only the console's own page may call it."
+        return 403, "Foreign Origin. Only our own page may call it."
     if request.method in ("GET", "HEAD"):
         return None
     kind = request.headers.get("content-type", "").partition(";")[0]

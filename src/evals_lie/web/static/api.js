@@ -1,5 +1,5 @@
 function gone() {
-  throw new Error("The console's server does not answer. Start it again.");
+  throw new Error("The server does not answer. Start it again.");
 }
 
 async function request(path, body, signal) {

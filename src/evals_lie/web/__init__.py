@@ -1,0 +1,1 @@
+"""Pages on loopback: what the console and the labelling page share."""
