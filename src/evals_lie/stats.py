@@ -1,7 +1,8 @@
 """Closed-form statistics. Every interval is 95%."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist, fmean, pvariance
 
@@ -10,7 +11,7 @@ Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 Interval = tuple[float, float]
 
 
-def wilson(hits: int, total: int) -> Interval:
+def wilson(hits: float, total: float) -> Interval:
     """The Wilson score interval. With no data, the rate could be anything."""
     if total == 0:
         return 0.0, 1.0
@@ -32,7 +33,7 @@ class Rate:
 
     @property
     def interval(self) -> Interval | None:
-        return wilson(self.hits, self.total) if self.total else None
+        return (self.low, self.high) if self.total else None
 
     @property
     def low(self) -> float:
@@ -45,8 +46,56 @@ class Rate:
     def __str__(self) -> str:
         if not self.total:
             return "undefined"
-        low, high = wilson(self.hits, self.total)
-        return f"{percent(self.hits / self.total)} ({percent(low)} to {percent(high)})"
+        low, high = percent(self.low), percent(self.high)
+        return f"{percent(self.hits / self.total)} ({low} to {high})"
+
+
+@dataclass(frozen=True)
+class _GroupedRate(Rate):
+    bounds: Interval
+
+    @property
+    def low(self) -> float:
+        return self.bounds[0]
+
+    @property
+    def high(self) -> float:
+        return self.bounds[1]
+
+
+def grouped_rate(hits: Sequence[bool], groups: Sequence[Hashable]) -> Rate:
+    """Wilson's interval, on as many independent rows as the groups are worth."""
+    passed, total = sum(hits), len(hits)
+    effect = design_effect(hits, groups)
+    low, high = wilson(passed / effect, total / effect)
+    # A few stray failures say little about how alike a group's rows are, and must
+    # not make us surer than if every group had passed.
+    fewest = total / _usual_size(groups)
+    bounds = min(low, wilson(fewest, fewest)[0]), max(high, wilson(0, fewest)[1])
+    return _GroupedRate(passed, total, bounds)
+
+
+def design_effect(values: Sequence[float], groups: Sequence[Hashable]) -> float:
+    """The cluster-robust variance of the mean, over that of independent rows."""
+    mean = fmean(values)
+    sums = _sums([value - mean for value in values], groups)
+    spread = sum((value - mean) ** 2 for value in values)
+    if len(sums) in (1, len(values)) or spread < 1e-12:
+        return _usual_size(groups)  # With nothing to go by, a group's rows are copies.
+    between = sum(s**2 for s in sums) * len(sums) / (len(sums) - 1)
+    return max(1.0, between / spread)
+
+
+def _usual_size(groups: Sequence[Hashable]) -> float:
+    """The size of the group that the average row is in."""
+    return sum(size**2 for size in Counter(groups).values()) / len(groups)
+
+
+def _sums(values: Sequence[float], groups: Sequence[Hashable]) -> list[float]:
+    sums: defaultdict[Hashable, float] = defaultdict(float)
+    for value, group in zip(values, groups, strict=True):
+        sums[group] += value
+    return list(sums.values())
 
 
 def percent(share: float) -> str:
@@ -100,6 +149,23 @@ def kappa_interval(tp: int, fn: int, fp: int, tn: int) -> Interval | None:
     return _around(value, spread / total / (1 - chance) ** 2)
 
 
+def grouped_kappa_interval(
+    marks: Sequence[tuple[bool, bool]], groups: Sequence[Hashable]
+) -> Interval | None:
+    """From each row's label and verdict."""
+    seen = Counter(marks)
+    tp, fn, fp, tn = (seen[a, b] for a in (True, False) for b in (True, False))
+    value = kappa(tp, fn, fp, tn)
+    if value is None or not kappa_interval(tp, fn, fp, tn):
+        return None
+    labels = {True: (tp + fn) / len(marks), False: (fp + tn) / len(marks)}
+    verdicts = {True: (tp + fp) / len(marks), False: (fn + tn) / len(marks)}
+    pulls = [(a == b) - (1 - value) * (verdicts[a] + labels[b]) for a, b in marks]
+    chance = sum(labels[side] * verdicts[side] for side in labels)
+    spread = pvariance(pulls) * design_effect(pulls, groups)
+    return _around(value, spread / len(marks) / (1 - chance) ** 2)
+
+
 def holm(p_values: Sequence[float]) -> list[bool]:
     """Which tests are significant, at a 5% chance of any false alarm among them."""
     significant = [False] * len(p_values)
@@ -121,6 +187,18 @@ def change_interval(changes: Sequence[float]) -> Interval:
     return _around(fmean(padded), pvariance(padded) / len(padded))
 
 
+def grouped_change_interval(
+    changes: Sequence[float], groups: Sequence[Hashable]
+) -> Interval:
+    """The same, cluster-robust: the made-up changes are each of a whole group."""
+    size = len(changes) / len(set(groups))
+    sums = [*_sums(changes, groups), -size, size]
+    sizes = [*Counter(groups).values(), size, size]
+    mean = sum(sums) / sum(sizes)
+    spread = sum((s - mean * n) ** 2 for s, n in zip(sums, sizes, strict=True))
+    return _around(mean, spread / sum(sizes) ** 2)
+
+
 def gap_interval(high: Sequence[float], low: Sequence[float]) -> Interval:
     """For the gap between two groups' means of scores in [0, 1] (Agresti and Caffo)."""
     a, b = [*high, 0.0, 1.0], [*low, 0.0, 1.0]
@@ -135,21 +213,24 @@ def gap_test(high: Sequence[float], low: Sequence[float]) -> float:
     return NormalDist().cdf((fmean(low) - fmean(high)) / math.sqrt(spread))
 
 
-def stratified_rate(strata: Sequence[tuple[int, Rate]]) -> tuple[float, Interval]:
+def stratified_rate(
+    strata: Sequence[tuple[int, Rate]], effect: float = 1.0
+) -> tuple[float, Interval]:
     """The true rate, from each stratum's size and the rate among its labelled rows.
 
     The Wilson intervals are combined by MOVER, plus the variance of the strata's
-    shares. A stratum with no label could be all good or all bad.
+    shares. A stratum with no label could be all good or all bad. `effect` is the design
+    effect, if the rows come in groups.
     """
     total = sum(size for size, _ in strata)
     known = [(size, r.hits / r.total, r) for size, r in strata if r.total]
     measured = sum(size for size, _, _ in known)
     value = sum(size * p for size, p, _ in known) / measured
-    down = up = (
-        Z**2 * sum(size * (p - value) ** 2 for size, p, _ in known) / measured**2
-    )
+    shares = Z**2 * sum(size * (p - value) ** 2 for size, p, _ in known) / measured**2
+    down = up = shares * effect
     for size, p, rate in known:
-        low, high = wilson(rate.hits, rate.total)
+        low, high = wilson(rate.hits / effect, rate.total / effect)
+        low, high = min(low, rate.low), max(high, rate.high)
         down += (size / measured * (p - low)) ** 2
         up += (size / measured * (high - p)) ** 2
     share = measured / total

@@ -1,20 +1,42 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
 from evals_lie.cli.common import finish
 from evals_lie.cli.options import (
+    By,
     File,
     FileOptions,
+    Group,
     Json,
     ModelOptions,
+    Out,
     OwnJudge,
     Rubric,
     as_options,
 )
-from evals_lie.commands.calibrate import calibrate
+from evals_lie.commands.calibrate import Calibration, calibrate
+from evals_lie.files import require_writable
+from evals_lie.llm import LLM
 from evals_lie.report.judges import show_calibration
 
 
 def command(
     file: File,
     rubric: Rubric = None,
+    split: Annotated[
+        str | None, Option(metavar="dev|test", help="Tune on dev; measure on test.")
+    ] = None,
+    min_pass: Annotated[
+        float | None, Option(metavar="X", help="Gate on the corrected interval.")
+    ] = None,
+    against: Annotated[
+        Path | None, Option(metavar="FILE", help="Another judge's verdicts.")
+    ] = None,
+    by: By = None,
+    group: Group = None,
+    out: Out = None,
     as_json: Json = False,
     *,
     own: OwnJudge,
@@ -26,9 +48,21 @@ def command(
     Columns: label and verdict; or, with --rubric, label and answer. If some labels
     are empty, it also corrects the judge's pass rate.
     """
-    finish(
-        lambda llm: calibrate(file, rubric=rubric, llm=llm, **as_options(own, table)),
-        show_calibration,
-        as_json,
-        **source,
-    )
+
+    def measure(llm: LLM) -> Calibration:
+        rubric_file = rubric and rubric[0] == "@" and rubric[1:]
+        require_writable([out], [source["replay"], source["record"], rubric_file])
+        return calibrate(
+            file,
+            rubric=rubric,
+            split=split,
+            min_pass=min_pass,
+            against=against,
+            by=by,
+            group=group,
+            out=out,
+            llm=llm,
+            **as_options(own, table),
+        )
+
+    finish(measure, show_calibration, as_json, **source)

@@ -7,8 +7,10 @@ from typer import Option
 
 from evals_lie.cli.common import finish
 from evals_lie.cli.options import (
+    By,
     File,
     FileOptions,
+    Group,
     Json,
     ModelOptions,
     OwnJudge,
@@ -42,6 +44,8 @@ def command(
     markdown: Annotated[
         Path | None, Option(help="Write a Markdown summary here.")
     ] = None,
+    by: By = None,
+    group: Group = None,
     as_json: Json = False,
     *,
     own: OwnJudge,
@@ -88,6 +92,8 @@ def command(
             repeats=repeats,
             baseline=baseline,
             out=out,
+            by=by,
+            group=group,
             llm=llm,
             **as_options(own, table),
         )

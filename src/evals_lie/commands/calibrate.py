@@ -1,24 +1,41 @@
 """`evals-lie calibrate`: how far a pass/fail judge can be trusted, given labels."""
 
+import logging
 from collections import Counter
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from pathlib import Path
 from pprint import pformat
 from typing import Any, Unpack
 
 from evals_lie import stats
-from evals_lie.commands.cases import Case, repeated_rows
+from evals_lie.commands.against import Against, read_other_judge, recorded_verdict
+from evals_lie.commands.cases import Case
+from evals_lie.commands.corrected import corrected_rate
+from evals_lie.commands.gates import Gate
+from evals_lie.commands.groups import Groups
+from evals_lie.commands.runs import Run, save_over
+from evals_lie.commands.slices import (
+    column_values,
+    name_in_cases,
+    sliced,
+    unjudged_cases,
+)
+from evals_lie.commands.splits import places_in
 from evals_lie.errors import CaseError, EvalError
+from evals_lie.files import require_writable
 from evals_lie.judge.choosing import Options, choose_judge, split_options
 from evals_lie.judge.rubric import SHOWN
 from evals_lie.judge.seam import Judge
 from evals_lie.llm import LLM
-from evals_lie.outcome import Outcome, Result
+from evals_lie.outcome import FAILS, HOLDS, NOT_MEASURED, Outcome, Result, require_share
 from evals_lie.stats import Interval, Rate, percent
 from evals_lie.tables import Row, Rows, read_table
 from evals_lie.text import without_reasoning
 
 WIDEST_USEFUL_INTERVAL = 0.3
+log = logging.getLogger("evals_lie")
 
 
 class Marked(Case):
@@ -38,11 +55,18 @@ class Marked(Case):
 
 
 @dataclass(frozen=True, repr=False)
-class Calibration:
+class Calibration(Gate):
     rows: list[Case]
     source: dict[str, str]
+    split: str | None = None
+    min_pass: float | None = None
+    groups: Groups = field(default_factory=Groups)
+    by: str | None = None
+    other: Mapping[str, bool | None] | None = None  # Another judge's verdicts, by id.
 
     def __repr__(self) -> str:
+        if self.min_pass is not None:
+            return super().__repr__()
         return pformat(self.to_dict(), compact=True, sort_dicts=False)
 
     @cached_property
@@ -60,18 +84,43 @@ class Calibration:
             seen[False, False],
         )
 
-    @property
+    @cached_property
     def rates(self) -> dict[str, Rate]:
-        tp, fn, fp, tn = self.matrix
+        def right_among(*labels: bool) -> Rate:
+            return self.groups.rate(
+                [
+                    row.verdict == row.label
+                    if row.label in labels and row.verdict is not None
+                    else None
+                    for row in self.rows
+                ]
+            )
+
         return {
-            "agreement": Rate(tp + tn, tp + fn + fp + tn),
-            "tpr": Rate(tp, tp + fn),
-            "tnr": Rate(tn, tn + fp),
+            "agreement": right_among(True, False),
+            "tpr": right_among(True),
+            "tnr": right_among(False),
         }
 
     @property
+    def kappa_interval(self) -> Interval | None:
+        if not self.groups:
+            return stats.kappa_interval(*self.matrix)
+        marks = {
+            place: (row.label, row.verdict)
+            for place, row in enumerate(self.rows)
+            if row.label is not None and row.verdict is not None
+        }
+        keys = self.groups.at(marks).keys
+        return stats.grouped_kappa_interval(list(marks.values()), keys)
+
+    @property
     def raw_rate(self) -> Rate:
-        return Rate(sum(row.verdict is True for row in self.rows), len(self.rows))
+        return self.groups.rate([row.verdict is True for row in self.rows])
+
+    @property
+    def label_rate(self) -> Rate:
+        return self.groups.rate([row.label for row in self.rows])
 
     @property
     def unlabelled(self) -> int:
@@ -83,18 +132,79 @@ class Calibration:
 
     @property
     def disagreements(self) -> list[Case]:
+        """Hidden on the test split: to read them is to start tuning on them."""
+        if self.split == "test":
+            return []
         return [row for row in self.rows if {row.label, row.verdict} == {True, False}]
 
-    @property
+    @cached_property
     def corrected(self) -> tuple[float, Interval] | None:
         """None with nothing to correct, or with no label on one of the verdicts."""
-        strata = []
-        for verdict in (True, False, None):
-            good, bad, unknown = (self._seen[x, verdict] for x in (True, False, None))
-            if unknown and not good + bad and verdict is not None:
-                return None
-            strata.append((good + bad + unknown, Rate(good, good + bad)))
-        return stats.stratified_rate(strata) if self.unlabelled else None
+        return corrected_rate(self.rows, self.groups) if self.unlabelled else None
+
+    @cached_property
+    def against(self) -> Against | None:
+        if self.other is None:
+            return None
+        return Against(self.rows, self.other, self.groups)
+
+    @cached_property
+    def slices(self) -> dict[str, "Calibration"]:
+        if self.by is None:
+            return {}
+        values = column_values(self.rows, self.by)
+        return {
+            value: replace(
+                self,
+                rows=[self.rows[place] for place in places],
+                groups=self.groups.at(places),
+                min_pass=None,
+                by=None,
+            )
+            for value, places in sliced(range(len(values)), values).items()
+        }
+
+    @property
+    def _gated(self) -> Interval | None:
+        if not self.unlabelled:
+            return self.label_rate.interval
+        return self.corrected[1] if self.corrected else None
+
+    @property
+    def exit_code(self) -> int:
+        if self.min_pass is None:
+            return HOLDS
+        if self._gated is None:
+            return NOT_MEASURED
+        low, high = self._gated
+        if low >= self.min_pass:
+            return HOLDS
+        return FAILS if high < self.min_pass else NOT_MEASURED
+
+    @property
+    def verdict(self) -> str:
+        undecided = self.exit_code == NOT_MEASURED
+        return "The gate is undecided" if undecided else super().verdict
+
+    def summary(self) -> str:
+        needed = "" if self.min_pass is None else f"; {self.min_pass * 100:g}% needed"
+        if self._gated is None:
+            return f"there is no corrected rate{needed}"
+        low, high = map(percent, self._gated)
+        return f"the true pass rate is {low} to {high}{needed}"
+
+    def problems(self) -> list[str]:
+        return [self.tuning_caution] if self.tuning_caution else []
+
+    @property
+    def tuning_caution(self) -> str | None:
+        """Apart from `cautions`, whose released JSON stays word for word."""
+        if self.split or not self.corrected:
+            return None
+        return (
+            "Tuning the judge on these labels breaks the corrected rate too. Tune "
+            "with --split dev, and then measure once with --split test."
+        )
 
     @property
     def cautions(self) -> list[str]:
@@ -111,7 +221,18 @@ class Calibration:
                 f"Too few labels to tell: {' and '.join(vague)} could lie anywhere in "
                 "a range of over 30 points. Add more with `evals-lie label`."
             )
-        notes += self._unjudged_cautions() + repeated_rows(self.rows)
+        notes += self._unjudged_cautions() + self.groups.cautions(self.rows)
+        if self.against:
+            notes += self.against.cautions
+        if self.split == "dev":
+            notes.append(
+                "These are the dev rows, for tuning, so they flatter the judge and "
+                "give no corrected rate. When done, run --split test once."
+            )
+        if self.exit_code == NOT_MEASURED and self._gated:
+            notes.append(
+                "The interval lies on both sides of --min-pass. More labels narrow it."
+            )
         if self.corrected:
             notes.append(
                 "The corrected rate holds only if the labelled rows are a random "
@@ -141,6 +262,7 @@ class Calibration:
 
     def to_dict(self) -> dict[str, Any]:
         rate, interval = self.corrected or (None, None)
+        slices = [{"value": v, **part.to_dict()} for v, part in self.slices.items()]
         return {
             "total": len(self.rows),
             **dict(zip(("tp", "fn", "fp", "tn"), self.matrix, strict=True)),
@@ -151,12 +273,20 @@ class Calibration:
                 f"{name}_interval": share.interval for name, share in self.rates.items()
             },
             "kappa": stats.kappa(*self.matrix),
-            "kappa_interval": stats.kappa_interval(*self.matrix),
+            "kappa_interval": self.kappa_interval,
             "raw_rate": self.raw_rate.value,
+            "raw_interval": self.raw_rate.interval,
+            "label_rate": self.label_rate.value,
+            "label_interval": self.label_rate.interval,
             "corrected_rate": rate,
             "corrected_interval": interval,
             "disagreements": [row.id for row in self.disagreements],
             "cautions": self.cautions,
+            "tuning_caution": self.tuning_caution,
+            "split": self.split,
+            **({"against": self.against.to_dict()} if self.against else {}),
+            **self.groups.to_dict(self.rows),
+            **({"slices": slices} if slices else {}),
             **self.source,
         }
 
@@ -165,30 +295,74 @@ def calibrate(
     rows: Rows,
     *,
     rubric: str | None = None,
+    split: str | None = None,
+    min_pass: float | None = None,
+    against: Rows | None = None,
+    by: str | None = None,
+    group: str | None = None,
+    out: str | Path | None = None,
     llm: LLM | None = None,
     **options: Unpack[Options],
 ) -> Calibration:
-    """Set the `verdict` column, or a judge's verdicts by `rubric`, against `label`."""
+    """Set the `verdict` column, or a judge's verdicts by `rubric`, against `label`.
+
+    `split` is "dev" or "test". `min_pass` makes a gate of the corrected interval.
+    `against` holds another judge's verdicts on the same ids. `by` names a column to
+    slice by. Rows that share a `group` count once.
+    """
+    if min_pass is not None:
+        require_share(min_pass)
+        if split == "dev":
+            raise EvalError(
+                "--split dev gives no corrected rate, so --min-pass has nothing to "
+                "gate. Use --split test."
+            )
     own, reading = split_options(options)
     # The user's own prompt or function may take the answer from any column.
     required = [
         "label",
         *([] if own else ["verdict"] if rubric is None else ["answer"]),
     ]
-    table = read_table(rows, required, SHOWN, unique_ids=False, **reading)
+    joined = against is not None
+    table = read_table(rows, required, SHOWN, unique_ids=joined, **reading)
+    inputs = [rows, against, reading.get("labels"), own.get("judge_prompt")]
+    require_writable([out], inputs)
     if {row.label("label") for row in table.rows} == {None}:
         raise EvalError("No row has a label. Add some with: evals-lie label FILE")
 
+    # All that can be wrong with the options is found before any paid call.
+    by, group = name_in_cases(table, by), name_in_cases(table, group)
+    numbered = not any(row.text("id") for row in table.rows)
+    chosen, groups, other = table.rows, Groups(), None
+    if any(option is not None for option in (split, against, by, group)):
+        blank = unjudged_cases(table)
+        if group is not None:
+            groups = Groups.of(group, column_values(blank, group))
+        if split is not None:
+            places = places_in(split, blank, group)
+            if numbered and group is None and not table.has("split"):
+                log.warning(
+                    "with no id column, moving or inserting a row changes the split"
+                )
+            chosen, groups = [table.rows[p] for p in places], groups.at(places)
+            blank = [blank[p] for p in places]
+        if by is not None:
+            column_values(blank, by)
+        if against is not None:
+            other = read_other_judge(against, blank, reading)
+
     judge = choose_judge(llm or LLM(), table, rubric, own, needs_answer=False)
     if judge is None:
-        report = Calibration([_recorded(row) for row in table.rows], {})
+        cases = [_recorded(row) for row in chosen]
     else:
-        report = Calibration(
-            judge.map(partial(_judged, judge), table.rows), judge.source
-        )
+        cases = judge.map(partial(_judged, judge), chosen)
+    source = judge.source if judge else {}
+    report = Calibration(cases, source, split, min_pass, groups, by, other)
     if not sum(report.matrix):
         cause = report.unjudged[0].reason or "fill in the verdict column"
         raise EvalError(f"No labelled row has a verdict: {cause}")
+    if out:
+        save_over(Run(cases, numbered, judge.identity if judge else {}), Path(out))
     return report
 
 
@@ -197,8 +371,7 @@ def _result(verdict: bool | None) -> Result:
 
 
 def _recorded(row: Row) -> Case:
-    verdict = None if row.text("verdict").lower() == "error" else row.label("verdict")
-    return Case.of(row, row.text("answer"), _result(verdict))
+    return Case.of(row, row.text("answer"), _result(recorded_verdict(row)))
 
 
 def _judged(judge: Judge, row: Row) -> Case:

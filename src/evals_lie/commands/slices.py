@@ -6,6 +6,8 @@ from typing import TypeVar
 
 from evals_lie.commands.cases import Case
 from evals_lie.errors import EvalError
+from evals_lie.outcome import Outcome, Result
+from evals_lie.tables import Table
 from evals_lie.tables.columns import column_key, keys_for
 from evals_lie.tables.paths import follow
 from evals_lie.tables.row import as_text
@@ -37,6 +39,24 @@ def column_values(cases: Sequence[Case], column: str) -> list[str]:
         f'No row has a value in a column "{column}". '
         f"The columns are: {shorten(', '.join(names), 600)}"
     )
+
+
+def unjudged_cases(table: Table) -> list[Case]:
+    """To find a wrong column, or rows that pair with nothing, before any paid call."""
+    blank = Result(Outcome.ERROR)
+    return [Case.of(row, row.text("answer"), blank) for row in table.rows]
+
+
+def name_in_cases(table: Table, column: str | None) -> str | None:
+    """What `--column id=task` leaves of the column `task` is called `id`."""
+    if column is None:
+        return None
+    if any(column in row.others for row in table.rows):
+        return column
+    for ours, spelt in table.origin.spelt.items():
+        if column_key(spelt) == column_key(column):
+            return ours
+    return column
 
 
 def sliced(items: Iterable[Item], values: Iterable[str]) -> dict[str, list[Item]]:

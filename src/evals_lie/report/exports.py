@@ -5,7 +5,9 @@ from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 from evals_lie.commands.check import CheckReport
+from evals_lie.commands.slices import slice_name
 from evals_lie.outcome import FAILS, Outcome
+from evals_lie.report import slice_tables
 from evals_lie.report.show import visible
 from evals_lie.text import shorten
 
@@ -24,6 +26,19 @@ def junit(report: CheckReport) -> bytes:
         sure = report.comparison.exit_code == FAILS
         outcome = Outcome.FAIL if sure else Outcome.ERROR
         tests.append(_test("the baseline", outcome, report.verdict, summary))
+    if (compared := report.comparison) is not None:
+        for values, outcome, what in (
+            (compared.regressed_slices, Outcome.FAIL, "A significant regression"),
+            (compared.undecided_slices, Outcome.ERROR, "Errors or missing rows"),
+        ):
+            for value in values:
+                name = f"{compared.by} = {slice_name(value)}"
+                why = f"{what} in {name}: {compared.slices[value].summary()}"
+                tests.append(_test(name, outcome, why, why))
+    if report.groups:
+        summary += f"\nGroups: {report.groups.describe(report.cases)}"
+    for value, part in report.slices.items():
+        summary += f"\n{report.by} = {slice_name(value)}: {part.tally}"
     return _suite(tests, report.run.judge, summary)
 
 
@@ -68,13 +83,19 @@ def markdown(report: CheckReport) -> bytes:
     lines = [
         f"## evals-lie check: {report.verdict.lower()}\n",
         f"{report.summary()}.\n",
-        f"Pass rate, with its 95% interval: {report.tally.rate}.\n",
+        f"Pass rate, with its 95% interval: {report.rate}.\n",
     ]
+    if report.groups:
+        lines.append(f"Groups: {_as_text(report.groups.describe(report.cases))}.\n")
     if report.comparison is not None:
         lines.append(f"Change: {report.comparison.describe_change()}.\n")
     if judge := report.run.judge:
         lines.append(f"Source: {judge['source']} ({_as_text(judge['model'])}).\n")
     lines += [f"> {_as_text(caution, 2000)}\n" for caution in report.cautions]
+    if report.slices:
+        lines.append(_table(slice_tables.of_check(report)))
+    if report.comparison is not None and report.comparison.slices:
+        lines.append(_table(slice_tables.of_comparison(report.comparison)))
     if cases := report.not_passed():
         lines += ["| Outcome | Id | Question | Answer | Why |", "|---|---|---|---|---|"]
     for case in cases[:MARKDOWN_ROWS]:
@@ -84,6 +105,12 @@ def markdown(report: CheckReport) -> bytes:
     if more := cases[MARKDOWN_ROWS:]:
         lines.append(f"\nAnd {len(more):,} more.")
     return ("\n".join(lines) + "\n").encode()
+
+
+def _table(rows: list[list[str]]) -> str:
+    head, *body = (f"| {' | '.join(map(_as_text, row))} |\n" for row in rows)
+    rest = f"\nAnd {len(body) - MARKDOWN_ROWS:,} more.\n" * (len(body) > MARKDOWN_ROWS)
+    return "".join([head, "|---" * len(rows[0]) + "|\n", *body[:MARKDOWN_ROWS], rest])
 
 
 def stopped_markdown(cause: str) -> bytes:

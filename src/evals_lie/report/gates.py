@@ -8,7 +8,7 @@ from evals_lie.commands.check import CheckReport
 from evals_lie.commands.compare import Comparison
 from evals_lie.commands.gates import ROWS_SHOWN, Gate, listed
 from evals_lie.outcome import FAILS, HOLDS, Outcome
-from evals_lie.report import show
+from evals_lie.report import show, slice_tables
 from evals_lie.stats import ALPHA
 from evals_lie.text import shorten
 
@@ -31,13 +31,17 @@ def show_check(report: CheckReport) -> None:
 
     lines = [
         ("Cases", str(report.tally)),
-        ("Rate", f"{report.tally.rate}, {WITH_INTERVAL}"),
+        ("Rate", f"{report.rate}, {WITH_INTERVAL}"),
     ]
+    if report.groups:
+        lines.append(("Groups", report.groups.describe(report.cases)))
     if report.min_pass is not None:
         lines.append(("Needed", f"{report.min_pass * 100:g}%"))
     if flaky := [case.id for case in report.cases if case.flaky]:
         lines.append(("Flaky", listed(flaky)))
     show.fields(*lines)
+    if report.slices:
+        slice_tables.show_slices(slice_tables.of_check(report))
     if report.comparison is not None:
         show.say()
         _show_changes(report.comparison)
@@ -45,6 +49,8 @@ def show_check(report: CheckReport) -> None:
 
 
 def show_comparison(report: Comparison) -> None:
+    if report.groups:
+        show.fields(("Groups", report.groups.describe([b for _, b in report.pairs])))
     _show_changes(report)
     close(report)
 
@@ -61,17 +67,25 @@ def _show_changes(report: Comparison) -> None:
     show.fields(
         *lines, ("Change", report.summary()), ("Pass rate", report.describe_change())
     )
+    that = "Over all rows, that" if report.slices else "That"
     if report.p_value >= ALPHA:
-        show.say("That cannot be told from noise, which does not prove it harmless.")
+        show.say(f"{that} cannot be told from noise, which does not prove it harmless.")
     else:
-        better = len(report.fixed) > len(report.broken)
+        up, down = report.up_and_down
+        kind = "gain" if up > down else "regression"
         among = " among the rows without an error" if report.errors else ""
-        show.say(f"That is a significant {'gain' if better else 'regression'}{among}.")
+        show.say(f"{that} is a significant {kind}{among}.")
+    if report.slices:
+        slice_tables.show_slices(slice_tables.of_comparison(report))
 
 
 def close(gate: Gate) -> None:
     for caution in gate.cautions:
         show.conclude(caution)
+    show_verdict(gate)
+
+
+def show_verdict(gate: Gate) -> None:
     code = gate.exit_code
     show.conclude(
         f"{gate.verdict}: exit {code}.", {HOLDS: True, FAILS: False}.get(code)

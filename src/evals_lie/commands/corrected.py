@@ -1,0 +1,39 @@
+"""The true pass rate, from a judge's verdicts on all rows and labels on some."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from evals_lie import stats
+from evals_lie.commands.cases import Case
+from evals_lie.commands.groups import Groups
+from evals_lie.stats import Interval
+
+
+def corrected_rate(
+    rows: Sequence[Case], groups: Groups
+) -> tuple[float, Interval] | None:
+    """None if one of the two verdicts has rows, and no label on any of them."""
+    verdicts = [row.verdict for row in rows]
+    sizes, marks = Counter(verdicts), list(zip(verdicts, rows, strict=True))
+    good = {
+        verdict: groups.rate([row.label if v is verdict else None for v, row in marks])
+        for verdict in (True, False, None)
+    }
+    if not any(rate.total for rate in good.values()) or any(
+        sizes[verdict] and not good[verdict].total for verdict in (True, False)
+    ):
+        return None
+    strata = [(sizes[verdict], rate) for verdict, rate in good.items()]
+    value, interval = stats.stratified_rate(strata)
+    if not groups:
+        return value, interval
+
+    # How far each row pulls the estimate. A group's rows may all pull one way.
+    pulls = []
+    for verdict, row in marks:
+        share = good[verdict].value
+        pull = 0.0 if share is None else share - value
+        if share is not None and row.label is not None:
+            pull += (row.label - share) * sizes[verdict] / good[verdict].total
+        pulls.append(pull)
+    return stats.stratified_rate(strata, stats.design_effect(pulls, groups.keys))

@@ -1,0 +1,81 @@
+"""Rows of one task or conversation, which are one piece of evidence and not many."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+from evals_lie import stats
+from evals_lie.commands.cases import Case, repeated_rows
+from evals_lie.stats import Rate
+from evals_lie.text import count
+
+_FEWEST_RELIABLE = 20
+
+
+@dataclass(frozen=True)
+class Groups:
+    """Which group each row is in. With no column, each row is a group of its own."""
+
+    column: str | None = None
+    keys: Sequence[Hashable] = ()
+
+    @classmethod
+    def of(cls, column: str, values: Iterable[str]) -> Self:
+        # Two empty cells do not make their rows one task.
+        return cls(column, [value or place for place, value in enumerate(values)])
+
+    def __bool__(self) -> bool:
+        return self.column is not None
+
+    def key(self, place: int) -> Hashable:
+        return self.keys[place] if self else place
+
+    def at(self, places: Iterable[int]) -> "Groups":
+        return Groups(self.column, [self.keys[p] for p in places]) if self else self
+
+    def rate(self, hits: Sequence[bool | None]) -> Rate:
+        """A row with None has no part in this rate."""
+        seen = {place: hit for place, hit in enumerate(hits) if hit is not None}
+        if not self or not seen:
+            return Rate(sum(seen.values()), len(seen))
+        return stats.grouped_rate(list(seen.values()), self.at(seen).keys)
+
+    def up_and_down(self, moves: Iterable[int]) -> tuple[int, int]:
+        """How many groups gained on the whole, and how many lost."""
+        net: Counter[Hashable] = Counter()
+        for place, move in enumerate(moves):
+            net[self.key(place)] += move
+        return sum(n > 0 for n in net.values()), sum(n < 0 for n in net.values())
+
+    def always_pass(self, cases: Sequence[Case]) -> Rate:
+        keys = self.keys[: len(cases)]
+        lapsed = {k for k, case in zip(keys, cases, strict=True) if not case.verdict}
+        return Rate(len(set(keys)) - len(lapsed), len(set(keys)))
+
+    def describe(self, cases: Sequence[Case]) -> str:
+        steady = self.always_pass(cases)
+        return f"{steady.hits:,} of {steady.total:,} pass every time, by {self.column}"
+
+    def to_dict(self, cases: Sequence[Case]) -> dict[str, Any]:
+        if not self:
+            return {}
+        steady = self.always_pass(cases)
+        figures = {"total": steady.total, "always_pass": steady.hits}
+        return {"groups": {"column": self.column, **figures}}
+
+    def cautions(self, cases: Sequence[Case]) -> list[str]:
+        if not self:
+            return repeated_rows(cases)
+        # Copies inside one group are already allowed for.
+        distinct = {
+            (key, case.question, case.answer, case.context): case
+            for key, case in zip(self.keys, cases, strict=True)
+        }
+        notes = repeated_rows(list(distinct.values()))
+        if (total := len(set(self.keys))) < _FEWEST_RELIABLE:
+            notes.append(
+                f"Only {count(total, 'group')}: with fewer than {_FEWEST_RELIABLE}, "
+                "the intervals can be too narrow."
+            )
+        return notes
