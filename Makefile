@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
-LESSONS = 00_foundations 01_judge 02_rag 03_console
+LESSONS = $(wildcard [0-9][0-9]_*)
 
 .PHONY: demo console test lint
 

@@ -3,11 +3,12 @@
 import sys
 from pathlib import Path
 
-from evals_lie.lesson import run_folder
+from evals_lie.lesson import run_folder, talk_steps
 
 from system import rag_flags
 
-steps = sorted(Path(__file__).parent.glob("0[1-3]_*.py"))
+steps = talk_steps(Path(__file__).parent)
 # Step 3 rebuilds the index, which OpenRAG keeps to itself.
-with_openrag = any(word.endswith("openrag") for word in sys.argv)
-run_folder(steps[:2] if with_openrag else steps, rag_flags())
+if any(word.endswith("openrag") for word in sys.argv):
+    steps = [step for step in steps if not step.stem.endswith("_prove")]
+run_folder(steps, rag_flags())

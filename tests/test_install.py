@@ -2,12 +2,15 @@ import os
 import re
 import shutil
 import subprocess
+import tomllib
 import zipfile
 from pathlib import Path
 
 import httpx
 import pytest
 
+from evals_lie.cli.course import FOLDERS
+from evals_lie.lesson import talk_steps
 from evals_lie.settings import DEFAULTS
 
 from servers import Raw, failure, source, verdict
@@ -41,6 +44,7 @@ def test_installed_outside_the_checkout_the_course_runs(checkout, route):
         with zipfile.ZipFile(package) as wheel:
             names = "\n".join(wheel.namelist())
         assert not re.search(r"\.env$|cache|\.pyc|/test_|^tests", names, re.M)
+        assert set(re.findall(r"^evals_lie/course/(\w+)/", names, re.M)) == {*FOLDERS}
     assert run("-m", "venv", "--without-pip", "venv").code == 0
     programs = Path("venv", "Scripts" if os.name == "nt" else "bin").absolute()
     python = programs / "python"
@@ -61,6 +65,8 @@ def test_installed_outside_the_checkout_the_course_runs(checkout, route):
         == 0
     )
     assert run("mine/02_rag", "--mock", python=python).code == 0
+    practice = run("mine/04_practice", python=python)
+    assert practice.code == 1 and "Your checker took" in practice.out
     command = [python, "mine/03_console", "--mock", "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as console:
         try:
@@ -71,6 +77,21 @@ def test_installed_outside_the_checkout_the_course_runs(checkout, route):
                 assert httpx.get(url + path, timeout=60).status_code == 200
         finally:
             console.kill()
+
+
+def test_the_wheel_has_a_place_for_every_folder_of_the_course():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+    sources = project["tool"]["hatch"]["build"]["targets"]["wheel"]["sources"]
+    del sources["src/evals_lie"]
+    assert sources == {name: f"evals_lie/course/{name}" for name in FOLDERS}
+
+
+def test_the_talk_ends_at_the_first_take_home_step(tmp_path):
+    talk = [write(tmp_path / name, '"""Why?"""') for name in ("01_a.py", "02_b.py")]
+    write("03_c.py", '"""Take-home: why?"""')
+    write("04_mine.py", "")
+    write("dataset.py", "")
+    assert talk_steps(tmp_path) == talk
 
 
 def test_init_overwrites_nothing():

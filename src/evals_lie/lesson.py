@@ -24,7 +24,7 @@ from evals_lie.stats import Rate
 __all__ = [
     "LLM", "CaseError", "EvalError", "Outcome", "Rate", "Result", "Tally",
     "between_steps", "fill", "grade", "llm_from", "model_flags", "pick",
-    "run_folder", "run_script", "run_step", "show", "step_flags",
+    "run_folder", "run_script", "run_step", "show", "step_flags", "talk_steps",
 ]  # fmt: skip
 
 
@@ -100,6 +100,16 @@ def run_step(
                 show.note(usage)
 
     running.exit_with(step)
+
+
+def talk_steps(folder: Path) -> list[Path]:
+    """The numbered steps, up to the first whose docstring opens with "Take-home"."""
+    steps = []
+    for step in sorted(folder.glob("[0-9][0-9]_*.py")):
+        if b'"""Take-home' in step.read_bytes():
+            break
+        steps.append(step)
+    return steps
 
 
 def run_folder(

@@ -1,6 +1,7 @@
 """`demo` and `init`: the course itself, from a checkout or from inside the wheel."""
 
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -8,17 +9,15 @@ from typer import Argument, Option
 
 from evals_lie.cli.options import Local, Replay
 from evals_lie.errors import EvalError
-from evals_lie.lesson import between_steps, run_script
+from evals_lie.lesson import between_steps, run_script, talk_steps
 from evals_lie.outcome import HOLDS, NOT_MEASURED
 from evals_lie.report import running, show
 from evals_lie.text import count
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 COURSE = _PACKAGE / "course" if (_PACKAGE / "course").is_dir() else _PACKAGE.parents[1]
-FOLDERS = (
-    "00_foundations", "01_judge", "02_rag", "03_console",
-    "docs", "examples", "recordings", "sample_docs",
-)  # fmt: skip
+LESSONS = sorted(path.name for path in COURSE.glob("[0-9][0-9]_*") if path.is_dir())
+FOLDERS = (*LESSONS, "docs", "examples", "recordings", "sample_docs")
 
 
 def demo(
@@ -29,18 +28,10 @@ def demo(
     """Play the talk offline, with no key."""
     source = ["--replay", str(replay)] if replay else []
     source += ["--local", local] if local else []
-    source = source or ["--mock"]
-    judge_steps = sorted(COURSE.glob("01_judge/0[1-7]_*.py"))
-    talk = [
-        (COURSE / "00_foundations" / "first_eval.py", []),
-        *[(step, source) for step in judge_steps],
-        (judge_steps[-1], [*source, "--bot", "broken"]),
-        *[(step, source) for step in sorted(COURSE.glob("02_rag/0[1-3]_*.py"))],
-    ]
 
     def main() -> int:
         worst = HOLDS
-        for number, (script, arguments) in enumerate(talk):
+        for number, (script, arguments) in enumerate(_talk(source or ["--mock"])):
             if number:
                 between_steps(pause)
             name = script.relative_to(COURSE).as_posix()
@@ -86,6 +77,16 @@ def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
         return HOLDS
 
     running.exit_with(main)
+
+
+def _talk(source: list[str]) -> Iterator[tuple[Path, list[str]]]:
+    """Each script of the talk, with its arguments."""
+    yield COURSE / "00_foundations" / "first_eval.py", []
+    for lesson in LESSONS:
+        for step in talk_steps(COURSE / lesson):
+            yield step, source
+            if step.stem.endswith("_ci_gate"):  # Again, to show the gate failing.
+                yield step, [*source, "--bot", "broken"]
 
 
 def _is_litter(path: Path) -> bool:

@@ -1,0 +1,1 @@
+"""Yours to edit. Start with: python 04_practice"""

@@ -1,0 +1,1 @@
+"""Spoilers: the hidden cases, and the code that marks your work."""
