@@ -20,20 +20,16 @@ __all__ = [
 _MODULES = {
     "LLM": "llm",
     "EvalError": "errors",
-    "audit": "commands.audit",
-    "blame": "commands.blame",
-    "calibrate": "commands.calibrate",
-    "check": "commands.check",
-    "compare": "commands.compare",
+    "audit": "api",
+    "blame": "api",
+    "calibrate": "api",
+    "check": "api",
+    "compare": "api",
     "label": "report.keyboard",
 }
 
 if TYPE_CHECKING:
-    from evals_lie.commands.audit import audit
-    from evals_lie.commands.blame import blame
-    from evals_lie.commands.calibrate import calibrate
-    from evals_lie.commands.check import check
-    from evals_lie.commands.compare import compare
+    from evals_lie.api import audit, blame, calibrate, check, compare
     from evals_lie.errors import EvalError
     from evals_lie.llm import LLM
     from evals_lie.report.keyboard import label

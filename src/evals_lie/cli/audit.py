@@ -6,6 +6,7 @@ from evals_lie.cli.common import finish
 from evals_lie.cli.options import (
     File,
     FileOptions,
+    Html,
     Json,
     ModelOptions,
     OwnJudge,
@@ -15,6 +16,7 @@ from evals_lie.cli.options import (
 )
 from evals_lie.commands.audit import DEFAULT_REPEATS, audit
 from evals_lie.report.audit import show_audit
+from evals_lie.report.outputs import Outputs
 
 
 def command(
@@ -28,6 +30,7 @@ def command(
         str | None,
         Option(help="The judge's name in the author columns, if not JUDGE_MODEL."),
     ] = None,
+    html: Html = None,
     as_json: Json = False,
     *,
     own: OwnJudge,
@@ -39,6 +42,7 @@ def command(
     It takes whatever check takes, and needs no labels. For a judge of pairs, give
     question, reply_a and reply_b; with winner_ab and winner_ba, no judge is called.
     """
+    given = {"rows": file, "rubric": rubric, "system": system, **own, **table, **source}
     finish(
         lambda llm: audit(
             file,
@@ -53,5 +57,6 @@ def command(
         ),
         show_audit,
         as_json,
+        Outputs("audit", given, html=html),
         **source,
     )

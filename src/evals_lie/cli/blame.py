@@ -8,6 +8,7 @@ from evals_lie.cli.options import (
     By,
     File,
     FileOptions,
+    Html,
     Json,
     ModelOptions,
     OwnJudge,
@@ -16,9 +17,9 @@ from evals_lie.cli.options import (
     as_options,
 )
 from evals_lie.commands.blame import DEFAULT_CHUNK_WORDS, DEFAULT_K, BlameReport, blame
-from evals_lie.files import require_writable
 from evals_lie.llm import LLM
 from evals_lie.report.blame import show_blame
+from evals_lie.report.outputs import Outputs
 
 
 def command(
@@ -40,6 +41,7 @@ def command(
     rubric: Rubric = None,
     by: By = None,
     out: Annotated[Path | None, Option(help="Save the run, to compare later.")] = None,
+    html: Html = None,
     as_json: Json = False,
     *,
     own: OwnJudge,
@@ -55,8 +57,6 @@ def command(
     """
 
     def measure(llm: LLM) -> BlameReport:
-        rubric_file = rubric and rubric[0] == "@" and rubric[1:]
-        require_writable([out], [source["replay"], source["record"], rubric_file])
         return blame(
             file,
             docs=docs,
@@ -74,4 +74,6 @@ def command(
             **as_options(own, table),
         )
 
-    finish(measure, show_blame, as_json, **source)
+    given = {"rows": file, "rubric": rubric, "system": system, **own, **table, **source}
+    given |= {"docs": docs, "out": out}
+    finish(measure, show_blame, as_json, Outputs("blame", given, html=html), **source)

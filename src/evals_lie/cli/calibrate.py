@@ -9,6 +9,7 @@ from evals_lie.cli.options import (
     File,
     FileOptions,
     Group,
+    Html,
     Json,
     ModelOptions,
     Out,
@@ -17,9 +18,9 @@ from evals_lie.cli.options import (
     as_options,
 )
 from evals_lie.commands.calibrate import Calibration, calibrate
-from evals_lie.files import require_writable
 from evals_lie.llm import LLM
 from evals_lie.report.judges import show_calibration
+from evals_lie.report.outputs import Outputs
 
 
 def command(
@@ -37,6 +38,7 @@ def command(
     by: By = None,
     group: Group = None,
     out: Out = None,
+    html: Html = None,
     as_json: Json = False,
     *,
     own: OwnJudge,
@@ -50,8 +52,6 @@ def command(
     """
 
     def measure(llm: LLM) -> Calibration:
-        rubric_file = rubric and rubric[0] == "@" and rubric[1:]
-        require_writable([out], [source["replay"], source["record"], rubric_file])
         return calibrate(
             file,
             rubric=rubric,
@@ -65,4 +65,7 @@ def command(
             **as_options(own, table),
         )
 
-    finish(measure, show_calibration, as_json, **source)
+    given = {"rows": file, "rubric": rubric, **own, **table, **source}
+    given |= {"against": against, "out": out}
+    outputs = Outputs("calibrate", given, html=html)
+    finish(measure, show_calibration, as_json, outputs, **source)

@@ -1,5 +1,3 @@
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -11,6 +9,7 @@ from evals_lie.cli.options import (
     File,
     FileOptions,
     Group,
+    Html,
     Json,
     ModelOptions,
     OwnJudge,
@@ -19,11 +18,9 @@ from evals_lie.cli.options import (
     as_options,
 )
 from evals_lie.commands.check import CheckReport, check
-from evals_lie.errors import CaseError, EvalError
-from evals_lie.files import require_writable, write_atomic
 from evals_lie.llm import LLM
-from evals_lie.report import exports
 from evals_lie.report.gates import show_check
+from evals_lie.report.outputs import Outputs
 
 
 def command(
@@ -46,6 +43,7 @@ def command(
     ] = None,
     by: By = None,
     group: Group = None,
+    html: Html = None,
     as_json: Json = False,
     *,
     own: OwnJudge,
@@ -58,33 +56,8 @@ def command(
     must_not_contain.
     """
 
-    def say_stopped(cause: str, where: Callable[[Path], object] = bool) -> None:
-        if junit and where(junit):
-            write_atomic(junit, exports.stopped_junit(cause))
-        if markdown and where(markdown):
-            write_atomic(markdown, exports.stopped_markdown(cause))
-
-    @contextmanager
-    def no_stale_report() -> Iterator[None]:
-        inputs = [
-            file,
-            table["labels"],
-            own["judge_prompt"],
-            source["replay"],
-            source["record"],
-            rubric and rubric[0] == "@" and rubric[1:],
-        ]
-        require_writable([junit, markdown], [*inputs, out, baseline])
-        say_stopped("The run did not finish.", Path.is_file)  # In case it is killed.
-        try:
-            require_writable([out], inputs)
-            yield
-        except (EvalError, CaseError) as error:
-            say_stopped(str(error))
-            raise
-
     def measure(llm: LLM) -> CheckReport:
-        report = check(
+        return check(
             file,
             system=system,
             rubric=rubric,
@@ -97,10 +70,8 @@ def command(
             llm=llm,
             **as_options(own, table),
         )
-        if junit:
-            write_atomic(junit, exports.junit(report))
-        if markdown:
-            write_atomic(markdown, exports.markdown(report))
-        return report
 
-    finish(measure, show_check, as_json, no_stale_report(), **source)
+    given = {"rows": file, "rubric": rubric, "system": system, **own, **table, **source}
+    given |= {"baseline": baseline, "out": out}
+    outputs = Outputs("check", given, junit=junit, markdown=markdown, html=html)
+    finish(measure, show_check, as_json, outputs, **source)

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, redirect_stdout
+from contextlib import redirect_stdout
 from typing import Any, NoReturn, Protocol, TypeVar
 
 from evals_lie.commands.gates import Gate
@@ -10,6 +10,7 @@ from evals_lie.errors import CaseError, EvalError
 from evals_lie.llm import LLM
 from evals_lie.outcome import HOLDS
 from evals_lie.report import progress, running, show
+from evals_lie.report.outputs import Outputs
 from evals_lie.report.resuming import resumable
 
 
@@ -24,18 +25,19 @@ def finish(
     measure: Callable[[LLM], R],
     print_report: Callable[[R], None],
     as_json: bool,
-    around: AbstractContextManager[None] | None = None,
+    outputs: Outputs,
     **model_options: Any,
 ) -> NoReturn:
     def main() -> int:
         try:
-            with around or nullcontext():
+            with outputs.guarded() as write:
                 llm = LLM(**model_options)
                 llm.on_progress = progress.ProgressLine()
                 try:
                     # What a user's function prints must not end up in the JSON.
                     with resumable(llm, ["evals-lie"]), redirect_stdout(sys.stderr):
                         report = measure(llm)
+                        write(report)
                 finally:
                     if usage := progress.usage_line(llm):
                         show.warn(usage)

@@ -4,9 +4,10 @@ from typing import Annotated
 from typer import Argument
 
 from evals_lie.cli.common import finish
-from evals_lie.cli.options import By, Group, Json
+from evals_lie.cli.options import By, Group, Html, Json
 from evals_lie.commands.compare import compare
 from evals_lie.report.gates import show_comparison
+from evals_lie.report.outputs import Outputs
 
 
 def command(
@@ -14,6 +15,7 @@ def command(
     new_run: Annotated[Path, Argument(metavar="NEW_RUN", help="From check --out.")],
     by: By = None,
     group: Group = None,
+    html: Html = None,
     as_json: Json = False,
 ) -> None:
     """Tell a real change between two runs from noise.
@@ -26,4 +28,5 @@ def command(
         lambda _: compare(old_run, new_run, by=by, group=group),
         show_comparison,
         as_json,
+        Outputs("compare", {"old": old_run, "new": new_run}, html=html),
     )

@@ -33,6 +33,9 @@ Group = Annotated[
     str | None, Option(metavar="COLUMN", help="Rows that share it count as one.")
 ]
 Out = Annotated[Path | None, Option(metavar="RUN", help="Save the run here.")]
+Html = Annotated[
+    Path | None, Option(metavar="FILE", help="Write the report as one web page.")
+]
 Replay = Annotated[Path | None, Option(help="Use the replies in this recording.")]
 Local = Annotated[str | None, Option(metavar="MODEL", help="Use this model on Ollama.")]
 

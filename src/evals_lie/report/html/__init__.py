@@ -1,0 +1,82 @@
+"""`--html`: any command's report as one page, which needs nothing but itself."""
+
+from base64 import b64encode
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from hashlib import sha256
+from itertools import islice
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from evals_lie.report.html import audit, blame, calibration, gates
+from evals_lie.report.html.parts import Entry, Page, sentence
+from evals_lie.report.show import visible
+
+MOST_ROWS, MOST_LINES, LONGEST_TEXT, MOST_ROW_BYTES = 500, 30, 6_000, 1_500_000
+_PAGES: dict[str, Callable[[Any], Page]] = {
+    "check": gates.of_check,
+    "compare": gates.of_comparison,
+    "calibrate": calibration.of_calibration,
+    "audit": audit.of_audit,
+    "blame": blame.of_blame,
+}
+
+
+def page(command: str, subject: str, report: object, warnings: Sequence[str]) -> bytes:
+    made = _PAGES[command](report)
+    notes = [f"Note: {warning}" for warning in dict.fromkeys(warnings)]
+    return _render(command, subject, replace(made, cautions=[*made.cautions, *notes]))
+
+
+def stopped(command: str, subject: str, cause: str) -> bytes:
+    made = Page("Could not measure", "unsure", cause)
+    return _render(command, subject, made, measured=False)
+
+
+def _render(command: str, subject: str, made: Page, measured: bool = True) -> bytes:
+    jinja = Environment(
+        loader=PackageLoader(__name__),
+        autoescape=True,
+        finalize=_as_shown,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    jinja.filters |= {"commas": "{:,}".format, "sentence": sentence}
+    script = jinja.get_template("search.js").render()
+    text = jinja.get_template("page.html").render(
+        command=command,
+        subject=subject,
+        page=made,
+        measured=measured,
+        entries=_first_entries(made.entries),
+        most_lines=MOST_LINES,
+        script=Markup(script),
+        # The page's policy lets this one script run, and nothing load.
+        script_hash=b64encode(sha256(script.encode()).digest()).decode(),
+    )
+    return text.encode()
+
+
+def _as_shown(value: object) -> object:
+    """Every text in a template passes through here, and is then escaped."""
+    if isinstance(value, Markup) or not isinstance(value, str):
+        return value
+    if (extra := len(value) - LONGEST_TEXT) > 0:
+        # A prompt ends with the answer, and a reply with the verdict: keep both ends.
+        half = LONGEST_TEXT // 2
+        value = f"{value[:half]}\n[{extra:,} characters left out]\n{value[-half:]}"
+    return visible(value)
+
+
+def _first_entries(entries: Iterable[Entry]) -> list[Entry]:
+    kept, size = [], 0
+    for entry in islice(entries, MOST_ROWS):
+        kept.append(entry)
+        texts = [entry.id, entry.why, *(t for _, t in [*entry.shown, *entry.folded])]
+        size += sum(len(escape(_as_shown(text)).encode()) for text in texts)
+        if size > MOST_ROW_BYTES:
+            break
+    return kept
