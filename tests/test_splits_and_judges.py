@@ -144,3 +144,12 @@ def test_a_slice_may_have_no_label():
     assert done.code == 0 and "too few labels" in done.out
     slices = calibrate(rows, by="kind", group="id").to_dict()["slices"]
     assert [(s["value"], s["agreement"]) for s in slices] == [("a", 1), ("b", None)]
+
+
+def test_tiny_slices_do_not_give_the_test_disagreements_away():
+    topics = ["big"] * 5 + ["lone"]
+    rows = rows_of("ppfffp", "ppffff", split=["test"] * 6, topic=topics)
+    report = calibrate(rows, split="test", by="topic")
+    assert [part["value"] for part in report.to_dict()["slices"]] == ["big"]
+    assert any("Left out: 1 slice" in caution for caution in report.cautions)
+    assert list(calibrate(rows, by="topic").slices) == ["big", "lone"]

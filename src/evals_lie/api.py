@@ -35,7 +35,7 @@ def _with_html(command: Callable[P, R]) -> _WithHtml[P, R]:
 
         given = signature.bind(*args, **keywords).arguments | keywords
         if llm := given.get("llm"):
-            given["record"] = llm._file  # Replayed or recorded, it is not to be lost.
+            given["record"] = llm.file  # Replayed or recorded, it is not to be lost.
         with Outputs(command.__name__, given, html=Path(html)).guarded() as write:
             report = command(*args, **keywords)
             write(report)

@@ -71,8 +71,11 @@ def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
         show.say(f"Copied {count(len(files) - len(kept), 'file')} into {folder}.")
         if kept:
             show.say(f"Kept {count(len(kept), 'file')} that you already had.")
-        show.say(
-            "Go there, open docs/eval-tutorial.md, and run: python 01_judge --mock"
+        show.say("Go there, and take these in order:")
+        show.fields(
+            ("The talk", "docs/eval-tutorial.md, from: python 00_foundations"),
+            ("The practice", "python 04_practice"),
+            ("Your own eval", "docs/your-first-eval.md"),
         )
         return HOLDS
 

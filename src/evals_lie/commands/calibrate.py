@@ -32,9 +32,11 @@ from evals_lie.llm import LLM
 from evals_lie.outcome import FAILS, HOLDS, NOT_MEASURED, Outcome, Result, require_share
 from evals_lie.stats import Interval, Rate, percent
 from evals_lie.tables import Row, Rows, read_table
-from evals_lie.text import without_reasoning
+from evals_lie.tables.row import LABELS
+from evals_lie.text import count, without_reasoning
 
 WIDEST_USEFUL_INTERVAL = 0.3
+_FEWEST_TEST_LABELS = 5  # A smaller slice would point at its disagreements.
 log = logging.getLogger("evals_lie")
 
 
@@ -148,8 +150,13 @@ class Calibration(Gate):
             return None
         return Against(self.rows, self.other, self.groups)
 
-    @cached_property
+    @property
     def slices(self) -> dict[str, "Calibration"]:
+        fewest = _FEWEST_TEST_LABELS if self.split == "test" else 0
+        return {v: p for v, p in self._all_slices.items() if sum(p.matrix) >= fewest}
+
+    @cached_property
+    def _all_slices(self) -> dict[str, "Calibration"]:
         if self.by is None:
             return {}
         values = column_values(self.rows, self.by)
@@ -224,6 +231,16 @@ class Calibration(Gate):
         notes += self._unjudged_cautions() + self.groups.cautions(self.rows)
         if self.against:
             notes += self.against.cautions
+        if hidden := len(self._all_slices) - len(self.slices):
+            notes.append(
+                f"Left out: {count(hidden, 'slice')} with under {_FEWEST_TEST_LABELS} "
+                "test labels, as so few would give the disagreements away."
+            )
+        if swayed := sum(map(_saw_the_verdict, self.rows)):
+            notes.append(
+                f"Labels that are not blind: {swayed:,}. They were changed with the "
+                "judge's verdict in view, which flatters the judge."
+            )
         if self.split == "dev":
             notes.append(
                 "These are the dev rows, for tuning, so they flatter the judge and "
@@ -364,6 +381,11 @@ def calibrate(
     if out:
         save_over(Run(cases, numbered, judge.identity if judge else {}), Path(out))
     return report
+
+
+def _saw_the_verdict(case: Case) -> bool:
+    blind = LABELS.get(str(case.columns.get("label_blind")).strip().lower())
+    return case.label is not None and blind is False
 
 
 def _result(verdict: bool | None) -> Result:

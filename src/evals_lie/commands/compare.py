@@ -45,6 +45,7 @@ class Comparison(Gate):
     groups: Groups = field(default_factory=Groups)  # Of the pairs, then the missing.
     by: str | None = None
     slices: dict[str, "Comparison"] = field(default_factory=dict)
+    judges: tuple[dict[str, str], ...] = ()  # As the old run names it, and the new.
 
     @cached_property
     def fixed(self) -> list[Case]:
@@ -321,6 +322,7 @@ def compare_runs(
         old.judge | {"source": ""} != new.judge | {"source": ""},
         [case for case in gone if case.outcome is PASS],
         [case for case in added if case.outcome is not PASS],
+        judges=(old.judge, new.judge),
     )
     if group is not None:
         paired, lost, _ = _values(group, pairs, whole.missing, added)

@@ -53,7 +53,7 @@ class LLM:
         self.usage = Usage()
         self.on_reply: Callable[[Request, str], None] | None = None
         self._unrecorded: list[tuple[Request, str]] | None = None
-        self._file = replay or record
+        self.file = replay or record
         self._recording: Recording | None = None
         self._endpoint: Endpoint | None = None
         self._lock = threading.Lock()
@@ -86,10 +86,8 @@ class LLM:
                 from evals_lie.llm.live import Endpoint
 
                 self._endpoint = Endpoint(self.settings, local=self._is_local)
-            if self._file and not self._recording:
-                self._recording = Recording(
-                    Path(self._file), writable=self.is_recording
-                )
+            if self.file and not self._recording:
+                self._recording = Recording(Path(self.file), writable=self.is_recording)
 
     def keep_replies(self) -> list[tuple[Request, str]]:
         """A list that gains each live reply that is not recorded. None is reused."""
@@ -114,7 +112,7 @@ class LLM:
         recorded = self._recording.model_for(role, name)
         if chosen and recorded != chosen:
             raise EvalError(
-                f"{self._file} has no judge named {chosen}. Drop --model, to use "
+                f"{self.file} has no judge named {chosen}. Drop --model, to use "
                 f"{recorded}, or name another recording."
             )
         return recorded

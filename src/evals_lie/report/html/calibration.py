@@ -19,7 +19,6 @@ from evals_lie.report.html.parts import (
 from evals_lie.stats import percent
 from evals_lie.text import count
 
-_FEWEST_TEST_LABELS = 5  # A smaller slice would point at its disagreements.
 _KINDS: dict[str, Tone] = {  # In the order shown.
     "passed bad": "bad",
     "failed good": "bad",
@@ -107,19 +106,16 @@ def _true_rate(report: Calibration) -> Line:
 
 
 def _slices(report: Calibration) -> Intervals:
-    fewest = _FEWEST_TEST_LABELS if report.split == "test" else 0
-    kept = [s for s in report.slices.items() if sum(s[1].matrix) >= fewest]
     lines = []
-    for value, part in sorted(kept, key=lambda s: s[1].rates["agreement"].high):
+    for value, part in sorted(
+        report.slices.items(), key=lambda s: s[1].rates["agreement"].high
+    ):
         line = Line.of(slice_name(value), part.rates["agreement"])
         figures = [f"TPR {part.rates['tpr']}", f"TNR {part.rates['tnr']}"]
         if part.unlabelled:
             figures.append(f"Corrected rate: {_true_rate(part).text}")
         lines.append(line._replace(note="\n".join([line.note, *figures])))
-    note = ""
-    if small := len(report.slices) - len(kept):
-        note = f"Left out: {count(small, 'slice')} with under {fewest} test labels."
-    return Intervals(f"Agreement, by {report.by}", lines, note=note)
+    return Intervals(f"Agreement, by {report.by}", lines)
 
 
 def _facts(report: Calibration) -> list[tuple[str, str]]:

@@ -83,6 +83,9 @@ def of_comparison(report: Comparison) -> Page:
     order = list(_MOVES)
     rows.sort(key=lambda row: order.index(row[0]))
     facts = _facts(report)
+    for run, judge in zip(("Old", "New"), report.judges, strict=False):
+        if "model" in judge:
+            facts.append((f"{run} judge", f"{judge.get('source')} ({judge['model']})"))
     if report.groups:
         facts.append(("Groups", report.groups.describe([b for _, b in report.pairs])))
     return Page(
