@@ -24,7 +24,7 @@ TRY_THIS = {
         ("scenario.toml", 'correct = "A"', 'correct = "B"'),
     ],
     "01_judge/04_calibrate.py": [("labels.csv", r"(?m)^hard.*\n", "")],
-    "01_judge/05_probes.py": [("05_probes.py", r' +"(facts|no promise)":.*\n', "")],
+    "01_judge/05_probes.py": [("05_probes.py", r'"(facts|no promise)": lambda.*', "")],
     "01_judge/06_dataset.py": [("prompts/bot.txt", "(?=Reply to)", DECLINE)],
     "01_judge/07_ci_gate.py": [("07_ci_gate.py", 'default="good"', 'default="broken"')],
     "01_judge/08_five_biases.py": [("08_five_biases.py", '= "naive"', '= "rubric"')],
