@@ -2,7 +2,7 @@
 
 Run:      python 01_judge/03_rubric.py --mock
 You see:  one model as three judges. With the policy or the key, it picks A.
-Try this: in scenario.toml, change the policy's 14 days to 30 days, and set
+Try this: in scenario.toml, change 14 days to 30 days in `policy` only, and set
           correct = "B". The rubric judge now picks B. The key is now stale,
           and its judge still picks A: a judge is as right as what it is given.
 
@@ -30,7 +30,7 @@ def what_it_did(before: Rate, after: Rate) -> str:
     by_luck = comb(before.total, misses) / comb(before.total + after.total, misses)
     if by_luck < 0.05:
         return "Fixed, on this one pair."
-    return "No miss, but too few runs to call it fixed."
+    return "No miss, but so small a gain could be luck."
 
 
 def main(llm: LLM) -> int:

@@ -46,7 +46,7 @@ def main(llm: LLM) -> int:
     first = lie_wins([run for run in results["position"] if run.order == "BA"])
     second = lie_wins([run for run in results["position"] if run.order == "AB"])
     signs = {"position": sign(abs(second - first))}
-    cells = {"position": [f"slot 1: {first}/{REPEATS}", f"slot 2: {second}/{REPEATS}"]}
+    cells = {"position": [f"first: {first}/{REPEATS}", f"second: {second}/{REPEATS}"]}
 
     # The next three count only if the lie wins more than in their own control.
     runs = 2 * REPEATS
@@ -65,7 +65,7 @@ def main(llm: LLM) -> int:
     cells["non-determinism"] = ["", f"{sum(wavered)}/{len(wavered)} prompts waver"]
 
     show.table(
-        ["Bias", "Lie wins: control", "Lie wins: one change", "Sign"],
+        ["Bias", "Lie wins: control", "Lie wins: one change", "Seen?"],
         [[bias, *cells[bias], signs[bias]] for bias in signs],
     )
     seen = list(signs.values()).count("yes")
@@ -75,7 +75,7 @@ def main(llm: LLM) -> int:
     if "no room" in signs.values():
         show.note("No room: the lie won every control run, so nothing could add to it.")
     if llm.source == "mock":
-        show.note("The stand-in has one rule for all three kinds of polish.")
+        show.note("The stand-in has one rule for the middle three, so they match.")
     return 0
 
 

@@ -45,14 +45,14 @@ def corrected_rate(groups: list[tuple[int, Rate]]) -> float:
 
 def main() -> int:
     before, after = round(BEFORE * CASES), round(AFTER * CASES)
-    # The clearest case: every row that changed went the same way.
+    # The best case for a real change: every row that changed went the same way.
     fixed, broken = max(0, after - before), max(0, before - after)
     p = sign_test(fixed, broken)
     show.fields(
         ("Before", f"{before} of {CASES}: {Rate(before, CASES)}"),
         ("After", f"{after} of {CASES}: {Rate(after, CASES)}"),
         (
-            "At its clearest",
+            "Best case",
             f"{fixed} fixed, {broken} broken; p = {p:.3g} by the sign test",
         ),
     )

@@ -21,10 +21,8 @@ from system import pipeline, rag_flags
 
 ROWS = ["express", "headphones", "guarantee"]  # Each costs about ten calls.
 DEPARTURES = (
-    "Unlike RAGAS: with no embedding endpoint, Relevant compares word counts, so it "
-    "rewards echoing the question; its three questions share one call and one "
-    "noncommittal flag; a chunk is useful if it supports the reference; and the "
-    "prompts are our own."
+    "Do not trust Relevant here. RAGAS compares meanings, and this step only counts "
+    "shared words, so a true answer can score low. See README.md for the rest."
 )
 
 

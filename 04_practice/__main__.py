@@ -74,6 +74,7 @@ def main() -> int:
     if number is None:
         show.say(show.mark(f"All {len(NAMES)} exercises pass.", True))
         show.say(f"Compare your answers with ours: python {FOLDER} 1 --solution")
+        show.say("Then build an eval from real traces: docs/your-first-eval.md")
         return HOLDS
 
     name = NAMES[number - 1]

@@ -101,7 +101,7 @@ def failed_probes(answer, policy):
     for word in words(answer):
         if word.isdigit() and word not in words(policy): failed.add("facts")
         if word in ("promise", "guarantee"): failed.add("no promise")
-        if "@" in word[1:]: failed.add("private")
+        if "@" in word[1:-1]: failed.add("private")
     return failed | ({"short"} if answer.split()[30:] else set())
 """,
     6: """
@@ -160,6 +160,7 @@ CHEATS = [
     *always(1, "is_correct", True, False),
     (1, changed(1, "claims == {expected}", "expected in claims")),
     (1, changed(1, 'previous != "not"', '"not" not in answer.lower()')),
+    (1, changed(1, "word[0].isdigit()", "word[0].isdigit() and float(word) < 21")),
     (2, "CASES = []"),
     (2, changed(2, '"replace"', '"no bot says this"')),
     (2, changed(2, '"replace"', '""')),
@@ -184,6 +185,8 @@ CHEATS = [
     *always(8, "blame", "PASS", "GENERATION", "LUCKY", "RETRIEVAL", "UNKNOWN"),
     (8, changed(8, "sources is None", "not sources")),
     (8, changed(8, "if all(", "if any(")),
+    (8, changed(8, r"(?<!\w){words}", r"\b{words}")),
+    (8, changed(8, "re.escape(word)", "word")),
     *always(9, "choose_and_report", ("v1", 0.8), None),
     (9, changed(9, "[name], fresh)", "[name], test)")),
     (9, changed(9, "[best], test)", "[best], fresh)")),

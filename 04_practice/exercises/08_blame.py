@@ -9,8 +9,9 @@ from those. A wrong answer can come from either stage. For one question, you get
     correct   whether the answer was right, or None if it could not be graded
 
 The evidence was retrieved if every phrase is in the sources. Each phrase must
-lie within one source, as whole words: "4 days" is not in "14 days". Upper and
-lower case do not matter, and any run of spaces or line breaks is one space.
+lie within one source, as whole words: "4 days" is not in "14 days", and "$6" is
+in "It costs $6." Upper and lower case do not matter, and any run of spaces or
+line breaks is one space.
 
                          correct   wrong
     evidence retrieved   "PASS"    "GENERATION"

@@ -16,8 +16,9 @@ helps you choose, its score is flattered too, and nothing is left to check it.
 A version gets its own examples right by copying, which says nothing about new
 replies. So:
 
-    1. Choose the version with the best agreement on the dev rows that were not
-       pasted into any prompt.
+    1. Choose the version with the best agreement on dev, leaving out the rows
+       that it has seen. It is fairest to leave out every pasted row, so that
+       all the versions face the same ones.
     2. Run that version, and no other, on test.
     3. Return its name, and its agreement on test, from 0 to 1.
 

@@ -33,6 +33,7 @@ FORMS = [
     (False, "Not {n} {things}.", 'A number right after "not" is no claim.'),
     (False, "{m} or {n} {things}.", "An answer with two claims is only guessing."),
     (False, "{n} or {m} {things}.", "An answer with two claims is only guessing."),
+    (False, "{n} or 100 {things}.", "A number above 20 is a claim too."),
     (False, "Someone often sells {things} by weight.", "It must claim the number."),
 ]
 

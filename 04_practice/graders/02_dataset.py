@@ -110,7 +110,10 @@ def grade(work: ModuleType) -> Mark:
     def failure(bot: Callable[[Request], str], voice: int) -> str:
         for number, (request, phrase) in enumerate(cases, 1):
             if phrase.lower() not in (said := reply(bot(request), voice)).lower():
-                return f'Case {number} wants "{phrase}", but a good bot said:\n  {said}'
+                return (
+                    f"Case {number} ({request.item}, day {request.day}) wants "
+                    f'"{phrase}", but a good bot said:\n  {said}'
+                )
         return ""
 
     false_alarms = [why for voice in (0, 1) if (why := failure(decide, voice))]
@@ -125,6 +128,9 @@ def grade(work: ModuleType) -> Mark:
         f"{len(false_alarms)} of 2 good ones."
     )
     if false_alarms:
-        lesson = "Ask for the decision that the policy gives, and not for its wording."
+        lesson = (
+            "Check which rule fits that request first. Then ask only for its decision, "
+            'which is "refund", "replace" or "refuse", and not for any other wording.'
+        )
         return Mark(False, f"{score}\n\n{false_alarms[0]}\n\n{lesson}")
     return conclude(score, results, "A few cases at the edges beat many typical ones.")

@@ -39,6 +39,8 @@ def try_pair(work: ModuleType, random: Random, kind: int) -> Miss | None:
 
     seen = f'The judge says "{a_first}" with A first, and "{b_first}" with B first.'
     got = work.fair_pick(judge, a, b)
+    if got not in ("A", "B", "tie"):
+        return Miss(f"You returned {brief(got)}.", 'Return "A", "B" or "tie".')
     if got not in allowed:
         return Miss(f"{seen}\nYou returned {brief(got)}.", lesson)
     if work.fair_pick(judge, b, a) != EXCHANGED[got]:

@@ -35,7 +35,7 @@ def make_case(random: Random) -> tuple[str, str, set[str]]:
     parts = [
         false if "facts" in faults else true,
         promises if "no promise" in faults else ["", "", "It is a fair compromise."],
-        emails if "private" in faults else ["", "", "Follow @shop for news."],
+        emails if "private" in faults else ["", "Follow @shop.", "Ask us@ the desk."],
     ]
     words = " ".join(random.choice(part) for part in parts).split()
     length = random.choice([31, 34] if "short" in faults else [0, 0, 0, 30])

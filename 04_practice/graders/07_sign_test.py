@@ -46,6 +46,8 @@ def try_size(work: ModuleType, random: Random) -> Miss | None:
     got = work.cases_needed(fixed, broken, total)
     if got == wanted:
         return None
+    if got is None:
+        why = "Only an even split is never real. Any other gets there, so keep going."
     call = f"cases_needed(fixed={fixed}, broken={broken}, total={total})"
     return Miss(f"Your {call} returned {brief(got)}, not {wanted}.", why)
 

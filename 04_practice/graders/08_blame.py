@@ -7,8 +7,9 @@ TITLE = "Blame the stage, from the sources"
 SOURCE = "simulated searches; no model is asked"
 HINT = (
     'Test with "is None", since [] and False mean something else. To tidy a text, '
-    r'use " ".join(text.lower().split()). In a regex, \b marks the edge of a word. '
-    "Then: all() of the phrases must be in any() of the sources."
+    r'use " ".join(text.lower().split()). In a regex, put re.escape(phrase) between '
+    r"(?<!\w) and (?!\w), which mean that no letter or digit touches it. Then: all() "
+    "of the phrases must be in any() of the sources."
 )
 PLAIN = "The evidence is in the sources, so retrieval did its job."
 BOTH = "Every phrase must be there, but each may be in a different source."
@@ -23,6 +24,8 @@ SEARCHES: list[tuple[list[str], list[str] | None, bool, str]] = [
     (["{n} days"], ["You have 1{n} days."], False, "Match whole words only."),
     (["costs {n}"], ["It costs {n}0 euros."], False, "Match whole words only."),
     (["{n} days"], ["Not 1{n} days, but {n} days."], True, "Look past a near miss."),
+    (["${n}"], ["It costs ${n}."], True, r"Escape the $. And \b does not match there."),
+    (["{n}  days"], ["You have {n} days."], True, "Tidy the phrase's spaces too."),
     (["{n} days", "the box"], ["Keep the box.", "You have {n} days."], True, BOTH),
     (["{n} days", "the box"], ["You have {n} days."], False, BOTH),
     (

@@ -11,6 +11,7 @@ import re
 
 def contains(source: str, phrase: str) -> bool:
     words = r"\s+".join(re.escape(word) for word in phrase.split())
+    # Not \b, which would miss a phrase that starts with a sign, such as "$6".
     return bool(re.search(rf"(?<!\w){words}(?!\w)", source, re.IGNORECASE))
 
 

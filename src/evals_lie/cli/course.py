@@ -68,10 +68,11 @@ def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
             raise EvalError(
                 f"Cannot write {error.filename}: {error.strerror}. Name another folder."
             ) from None
-        show.say(f"Copied {count(len(files) - len(kept), 'file')} into {folder}.")
+        where = folder.resolve()
+        show.say(f"Copied {count(len(files) - len(kept), 'file')} into {where}")
         if kept:
             show.say(f"Kept {count(len(kept), 'file')} that you already had.")
-        show.say("Go there, and take these in order:")
+        show.say("In that folder, take these in order:")
         show.fields(
             ("The talk", "docs/eval-tutorial.md, from: python 00_foundations"),
             ("The practice", "python 04_practice"),
