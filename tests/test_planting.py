@@ -156,5 +156,6 @@ def test_our_own_example_probes_miss_a_lie_until_they_are_mended(course):
 def test_the_real_models_audits_replay(course, name):
     recording = ROOT / "recordings" / f"{name}.jsonl"
     flags = ["--judge-prompt", "examples/judge-prompt.txt", "--replay", recording]
+    flags += ["--verdict-pattern", "^(PASS|FAIL)"]
     code, found = cli_json("audit", "examples/answers.csv", *flags)
     assert (code, found["model"], found["failed_calls"]) == (0, name, 0)
