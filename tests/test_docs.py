@@ -1,6 +1,9 @@
+import csv
 import itertools
+import json
 import re
 import shlex
+from collections import Counter
 
 import pytest
 
@@ -12,6 +15,7 @@ PAGES = [
     *sorted(ROOT.glob("0*/README.md")),
 ]
 RUNSHEET = (ROOT / "docs" / "60min-runsheet.md").read_text("utf-8")
+CHAPTER = (ROOT / "docs" / "your-first-eval.md").read_text("utf-8")
 COMMAND = r"(?:python 0[012]|evals-lie \w+ examples)[^`]*"
 
 
@@ -45,6 +49,8 @@ def test_no_example_escapes_these_tests():
     ("command", "shown"), SHOWN, ids=[command for command, _ in SHOWN]
 )
 def test_a_command_prints_what_the_docs_show(course, command, shown):
+    for saved in re.findall(r"--against (\S+)", command):
+        execute(next(c for c, _ in SHOWN if c.endswith(f"--out {saved}")))
     parts = re.split(r"^\.\.\.\n", shown, flags=re.M)
     printed = execute(command).stdout
     assert re.fullmatch(".*".join(map(re.escape, parts)), printed, re.S), printed
@@ -64,6 +70,25 @@ def test_a_command_in_a_table_measures(course, command):
 @pytest.mark.parametrize(("command", "code"), TIMED)
 def test_the_runsheet_gives_the_right_exit_code(course, command, code):
     assert execute(command).code == int(code)
+
+
+@pytest.mark.parametrize("version", [1, 2, 3, 4])
+def test_the_chapters_table_is_what_each_prompt_got_on_dev(course, version):
+    first = next(command for command, _ in SHOWN if "invents-v1" in command)
+    found = json.loads(execute(f"{first} --json".replace("v1", f"v{version}")).stdout)
+    row = (
+        rf"`invents-v{version}.txt` .* \| {found['tp']} of 20 \| {found['tn']} of 13 "
+        rf"\| {found['agreement']:.0%} \|"
+    )
+    assert re.search(row, CHAPTER) and found["unjudged"] == 0
+
+
+def test_the_chapters_failure_modes_are_those_of_the_labels():
+    with (ROOT / "examples" / "traces-labels.csv").open(encoding="utf-8") as file:
+        cells = [row["failure_modes"] for row in csv.DictReader(file)]
+    modes = Counter(mode for cell in cells if cell for mode in cell.split("; "))
+    assert len(modes) == 4
+    assert all(f"| {mode.capitalize()} | {n} |" in CHAPTER for mode, n in modes.items())
 
 
 def test_the_runsheet_fills_60_minutes_without_a_gap():
