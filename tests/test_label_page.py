@@ -172,3 +172,9 @@ def test_a_long_real_trace_is_folded_and_fits(page):
         <= page.viewport_size["width"]
     )
     expect(page.locator("#fail")).to_be_in_viewport(ratio=1)
+
+
+def test_a_file_with_nothing_left_to_label_says_so(page):
+    write("a.csv", "question,answer,label\nq,a,pass\n")
+    page.goto(page.serve("a.csv"))
+    expect(page.locator("#trace")).to_contain_text("Every row has a label.")

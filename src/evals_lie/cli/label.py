@@ -35,7 +35,7 @@ def command(
     def in_the_terminal() -> int:
         marked = label(file, sample=sample, seed=seed, **as_reading(table))
         show.conclude(f"{count(marked, 'new label')} saved.")
-        show.verbatim(f"Next: evals-lie calibrate {_same_flags(file, table)}")
+        _suggest_calibrate("Next", file, table)
         return HOLDS
 
     def in_the_browser() -> int:
@@ -48,18 +48,19 @@ def command(
         chosen = listener.getsockname()[1]
         app = make_app(labelling, chosen, sample, seed, group)
         show.say(f"Label at http://{HOST}:{chosen} (Ctrl-C stops it)")
-        show.verbatim(f"Then: evals-lie calibrate {_same_flags(file, table)}")
+        _suggest_calibrate("Then", file, table)
         serve(app, listener)
         return HOLDS
 
     running.exit_with(in_the_browser if web else in_the_terminal)
 
 
-def _same_flags(file: Path, table: FileOptions) -> str:
+def _suggest_calibrate(when: str, file: Path, table: FileOptions) -> None:
     words = [str(file)]
     for name, given in table.items():
         for value in given if isinstance(given, list) else [given]:
             words += (
                 [] if value is None else [f"--{name.replace('_', '-')}", str(value)]
             )
-    return shlex.join(words)
+    show.note("If the file holds no verdicts, add --rubric or --judge-prompt to this.")
+    show.verbatim(f"{when}: evals-lie calibrate {shlex.join(words)}")

@@ -48,6 +48,8 @@ async function goTo(at, draft) {
   Object.assign(state, { at, draft: trace && (draft ?? { note: trace.mark.note, modes: trace.mark.modes }) });
   note.value = state.draft?.note ?? "";
   if (trace) drawTrace(trace);
+  else if (state.view === "blind" && !state.rows.length)
+    drawMessage("Every row has a label.", "To read them again, choose a failure mode's rows, or Disagreements.");
   else drawMessage(state.rows.length ? "That was the last one." : "There are no such rows.", ENDS[state.view]);
 }
 
