@@ -57,7 +57,7 @@ def test_a_command_prints_what_the_docs_show(course, command, shown):
 
 
 @pytest.mark.parametrize(("code", "shown"), SNIPPETS, ids=range(len(SNIPPETS)))
-def test_a_snippet_prints_what_the_docs_show(code, shown):
+def test_a_snippet_prints_what_the_docs_show(course, code, shown):
     assert run(write("snippet.py", code)).stdout == shown
 
 
