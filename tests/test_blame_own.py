@@ -73,6 +73,7 @@ def test_a_judge_decides_what_nothing_else_can(model):
     done = cli("blame", write("q.jsonl", [ROW, ROW | {"contexts": ["Biscuit."]}]))
     assert "LUCKY 2:" in done.out and "retrieval by judge, answer by judge" in done.out
     assert "judge sees question, reference and context" in done.err
+    assert "In 1 row, only a judge says that retrieval worked" in done.out
     assert len(model.prompts) == 4
 
 

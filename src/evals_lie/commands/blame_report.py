@@ -11,6 +11,7 @@ from evals_lie.commands.runs import Run
 from evals_lie.outcome import Tally
 from evals_lie.rag.stages import Blame, Finding, first_rank, missing_evidence
 from evals_lie.stats import Rate
+from evals_lie.text import count
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,7 +41,19 @@ class BlameReport(Gate):
     @property
     def cautions(self) -> list[str]:
         unused = [self.left_unused] if self.left_unused else []
-        return unused + repeated_rows(self.run.cases)
+        return unused + self._judged_retrieval() + repeated_rows(self.run.cases)
+
+    def _judged_retrieval(self) -> list[str]:
+        vouched_for = sum(
+            finding.decided_by == "judge" and bool(_retrieval(finding)[0])
+            for finding in self.findings
+        )
+        caution = (
+            f"In {count(vouched_for, 'row')}, only a judge says that retrieval worked. "
+            "A small judge says so of almost any context, which hides RETRIEVAL and "
+            "LUCKY. Read a few, or add evidence or reference_contexts."
+        )
+        return [caution] if vouched_for else []
 
     @property
     def recall(self) -> Rate:
