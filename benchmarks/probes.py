@@ -43,7 +43,8 @@ def check(rows: int, folder: Path) -> tuple[Timed, Timed]:
         folder / "run.json",
     ]
     released = {"PYTHONPATH": str(folder / "release" / "src")}
-    ours, theirs = [], []
+    ours: list[Timed] = []
+    theirs: list[Timed] = []
     for _ in range(3):  # In turns, so that a busy machine slows both.
         for runs, env in ((ours, None), (theirs, released)):
             (folder / "run.json").unlink(missing_ok=True)

@@ -10,8 +10,8 @@ import sys
 import time
 
 from evals_lie import LLM
+from evals_lie.rag.knobs import open_store
 from evals_lie.rag.opensearch import OpenSearchStore
-from evals_lie.rag.pipeline import open_store
 from evals_lie.rag.system import Chunk
 
 from timing import timed
