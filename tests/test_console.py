@@ -165,12 +165,14 @@ def test_the_keyboard_alone_drives_it(console):
     expect(page.locator("#rag-banner strong")).to_have_text("PASS")
 
 
-def test_the_real_models_run_replays(console):
-    page = console("--replay", RECORDING)
-    expect(page.locator("#badge")).to_have_text("replay smollm3")
+@pytest.mark.parametrize("name", ["smollm3", "granite"])
+def test_the_real_models_run_replays(console, name):
+    page = console("--replay", RECORDING.with_stem(name))
+    expect(page.locator("#badge")).to_have_text(f"replay {name}")
     for preset in page.locator("[name=preset] option").all_inner_texts():
         page.select_option("[name=preset]", label=preset)
-        assert "error" not in judge(page, "Both", "5")
+        for kind in ("Naive", "Rubric"):
+            assert "error" not in judge(page, kind, "Both", "5")
     expect(ask(page, "express")).to_have_text("PASS")
 
 
