@@ -69,7 +69,8 @@ class Patience:
         if alone:
             time.sleep(self._announce(failure, max(tries.backoff.pop(0), asked)))
         else:
-            self._announce(failure, self.pacer.refused(started, failure.retry_after))
+            wait = self.pacer.refused(started, failure.retry_after, limited)
+            self._announce(failure, wait)
 
     def _has_lasted(self, failure: Failure, limited: bool) -> bool:
         now = time.monotonic()
