@@ -2,13 +2,13 @@
 
 import csv
 import sys
-import tarfile
 import tempfile
 from pathlib import Path
 
+from old_release import unpack_release
+
 from timing import Timed, median, timed
 
-RELEASE = Path(__file__).parents[1] / "tests" / "released" / "7894d96.tar.gz"
 ANSWER = (
     "Thank you for asking. You can return order {} within 14 days of delivery. " * 3
 )
@@ -42,7 +42,7 @@ def check(rows: int, folder: Path) -> tuple[Timed, Timed]:
         "--out",
         folder / "run.json",
     ]
-    released = {"PYTHONPATH": str(folder / "release" / "src")}
+    released = unpack_release(folder / "release")
     ours: list[Timed] = []
     theirs: list[Timed] = []
     for _ in range(3):  # In turns, so that a busy machine slows both.
@@ -54,8 +54,6 @@ def check(rows: int, folder: Path) -> tuple[Timed, Timed]:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        with tarfile.open(RELEASE) as archive:
-            archive.extractall(Path(folder, "release"), filter="data")
         runs = {rows: check(rows, Path(folder)) for rows in (10_000, 100_000)}
     for rows, (run, release) in runs.items():
         growth = run.seconds / runs[10_000][0].seconds

@@ -1,19 +1,29 @@
-"""How long a mock step takes from start to finish, beside a bare interpreter."""
+"""How long each mock step of the talk takes, beside the same step in the release."""
 
 import sys
+import tempfile
 from pathlib import Path
 
-from timing import median, timed
+from old_release import ROOT, unpack_release
 
-ROOT = Path(__file__).resolve().parents[1]
+from timing import Timed, median, timed
 
 
-def seconds(*arguments: object) -> float:
-    return median([timed(sys.executable, *arguments) for _ in range(7)]).seconds
+def main(folder: Path) -> None:
+    released = unpack_release(folder)
+    for old in sorted(folder.glob("0[12]_*/0*.py")):
+        step = ROOT / old.relative_to(folder)
+        ours: list[Timed] = []
+        theirs: list[Timed] = []
+        for _ in range(7):  # In turns, so that a busy machine slows both.
+            ours.append(timed(sys.executable, step, "--mock"))
+            theirs.append(timed(sys.executable, old, "--mock", env=released))
+        now, then = median(ours).seconds, median(theirs).seconds
+        print(
+            f"{step.name:<20} {now:.2f} s   7894d96: {then:.2f} s  {now / then:.2f} x"
+        )
 
 
 if __name__ == "__main__":
-    bare = seconds("-c", "pass")
-    for step in sorted(ROOT.glob("0[12]_*/0*.py")):
-        taken = seconds(step, "--mock")
-        print(f"{step.name:<20} {taken:.2f} s  {taken / bare:4.1f} x a bare start")
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))

@@ -29,6 +29,8 @@ def similarity(one: str, other: str) -> float:
 
 def without_reasoning(reply: str) -> str:
     """Drop a model's <think> draft: it is not the answer."""
+    if "think>" not in reply:
+        return reply.strip()
     # A tag in the middle of a line is a quotation, unless it closes a draft.
     reply = re.sub(r"(?ms)^[ \t]*<think>.*?(</think>|\Z)", "", reply)
     # Some servers send the closing tag alone.

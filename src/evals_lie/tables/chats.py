@@ -44,6 +44,8 @@ def final_text(value: Any) -> str:
 def turns_of(value: Any) -> list[Turn]:
     """Empty if `value` is neither a chat nor a message."""
     value = unpacked(value)
+    if isinstance(value, str):
+        return []
     messages = [unpacked(m) for m in (value if isinstance(value, list) else [value])]
     if not all(isinstance(message, dict) and _role(message) for message in messages):
         return []

@@ -20,6 +20,7 @@ _ITEM = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d[\d.]*"""
 _LIST_START = re.compile(
     r"""(array\()?\[\s*(["'\u201c\]]|np\.str_|\{["']|\d.*\]$)|[({]'[^:]*'[,]?[)}]$"""
 )
+_NUMBERS_AS_WRITTEN = json.JSONDecoder(parse_float=str, parse_int=str)
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,8 @@ class Row:
         return as_text(value if is_scalar else final_text(value))
 
     def passages(self, column: str) -> tuple[str, ...]:
+        if column not in self.cells:
+            return ()
         items = self._items(column)
         if any(isinstance(item, Exception) for item in items):  # It only looked a list.
             items = [self.cells[column]]
@@ -118,7 +121,7 @@ class Row:
 
 def _as_list(text: str) -> object:
     try:
-        return json.loads(text, parse_float=str, parse_int=str)
+        return _NUMBERS_AS_WRITTEN.decode(text)
     except (ValueError, RecursionError):
         pass
     # As pandas writes a list into a CSV. NumPy leaves out the commas, and Python
