@@ -1,4 +1,4 @@
-"""How long each mock step of the talk takes, beside the same step in the release."""
+"""How long each mock step takes, beside the same step in the release."""
 
 import sys
 import tempfile
