@@ -218,7 +218,7 @@ def test_copying_every_case_that_can_be_shown_does_not_pass(number):
         return SimpleNamespace(**{n: lambda *a, n=n: call(n, a) for n in names})
 
     def key(name, arguments):
-        return name + re.sub(r"<.*?>>?", "", repr(arguments))
+        return name + re.sub(r" at 0x\w+", "", repr(arguments))
 
     def honest(name, arguments):
         calls.append(key(name, arguments))

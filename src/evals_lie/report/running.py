@@ -30,7 +30,8 @@ def exit_with(main: Callable[[], int]) -> NoReturn:
     logging.getLogger("evals_lie").propagate = False
     # The default sweeps again and again: a sixth of a step's start, or of a big run.
     gc.set_threshold(50_000)
-    code = NOT_MEASURED
+    sys.unraisablehook = _unless_out_of_memory
+    code, out_of_memory = NOT_MEASURED, False
     try:
         try:
             code = main()
@@ -42,7 +43,7 @@ def exit_with(main: Callable[[], int]) -> NoReturn:
         show.warn("\nInterrupted.")
         code = INTERRUPTED
     except MemoryError:
-        show.warn("Could not measure. Out of memory: split the file, or free some.")
+        out_of_memory = True  # No room to say so yet: the traceback holds the rows.
     except OSError as error:
         if error.errno in (errno.EPIPE, errno.ENOSPC, errno.EDQUOT):
             # Or Python would try to flush it again, on its way out.
@@ -51,8 +52,17 @@ def exit_with(main: Callable[[], int]) -> NoReturn:
             show.warn(f"Could not measure. The system said: {error}.")
     except Exception:
         traceback.print_exc()
+    if out_of_memory:
+        gc.collect()
+        show.warn("Could not measure. Out of memory: split the file, or free some.")
     gc.freeze()  # Spares the exit a last sweep over every imported object.
     sys.exit(code)
+
+
+def _unless_out_of_memory(ignored: "sys.UnraisableHookArgs") -> None:
+    """With no memory, closing a half-read file fails too. That is no second fault."""
+    if ignored.exc_type is not MemoryError:
+        sys.__unraisablehook__(ignored)
 
 
 class _Notices(logging.Handler):
