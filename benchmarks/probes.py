@@ -6,7 +6,6 @@ import tempfile
 from pathlib import Path
 
 from old_release import unpack_release
-
 from timing import Timed, median, timed
 
 ANSWER = (
@@ -14,7 +13,7 @@ ANSWER = (
 )
 
 
-def check(rows: int, folder: Path) -> tuple[Timed, Timed]:
+def check(rows: int, folder: Path, released: dict[str, str]) -> tuple[Timed, Timed]:
     """This checkout's time, and the release's."""
     path = folder / f"{rows}.csv"
     with path.open("w", newline="", encoding="utf-8") as file:
@@ -42,7 +41,6 @@ def check(rows: int, folder: Path) -> tuple[Timed, Timed]:
         "--out",
         folder / "run.json",
     ]
-    released = unpack_release(folder / "release")
     ours: list[Timed] = []
     theirs: list[Timed] = []
     for _ in range(3):  # In turns, so that a busy machine slows both.
@@ -54,7 +52,8 @@ def check(rows: int, folder: Path) -> tuple[Timed, Timed]:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        runs = {rows: check(rows, Path(folder)) for rows in (10_000, 100_000)}
+        released = unpack_release(Path(folder, "release"))
+        runs = {n: check(n, Path(folder), released) for n in (10_000, 100_000)}
     for rows, (run, release) in runs.items():
         growth = run.seconds / runs[10_000][0].seconds
         print(

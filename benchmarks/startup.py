@@ -5,7 +5,6 @@ import tempfile
 from pathlib import Path
 
 from old_release import ROOT, unpack_release
-
 from timing import Timed, median, timed
 
 
