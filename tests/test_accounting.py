@@ -54,11 +54,21 @@ def test_a_result_that_says_how_a_test_ended_is_no_second_answer(result):
     assert unused(check([ROW | {"result": result}])) == {"result": 1}
 
 
-def test_the_result_of_a_query_may_be_the_answer():
-    row = {"query": "Red planet?", "answer": "Mars", "must_contain": "Mars"}
-    assert check([row | {"result": "passed"}])
+@pytest.mark.parametrize("spelt", [str.lower, str.title, str.upper])
+@pytest.mark.parametrize(("key", "reply"), [("Mars", "Venus"), ("yes", "no")])
+def test_the_result_of_a_query_may_be_the_answer(spelt, key, reply):
+    row = {spelt("query"): "Red planet?", "answer": key, "must_contain": key}
+    assert check([row | {spelt("result"): "passed"}])
+    with pytest.raises(EvalError, match=f"answer={spelt('result')}"):
+        check([row | {spelt("result"): reply}])
+
+
+@pytest.mark.parametrize(("key", "reply"), [("42", "41"), ("True", "False")])
+def test_a_result_of_the_same_kind_as_the_key_is_no_status(key, reply):
+    row = {"query": "Which?", "answer": key, "must_contain": key, "result": reply}
     with pytest.raises(EvalError, match="answer=result"):
-        check([row | {"result": "Venus"}])
+        check([row])
+    assert check([row | {"answer": "Mars", "must_contain": "Mars"}])
 
 
 def test_a_name_of_ones_own_is_read_by_a_prompt_a_function_or_a_slice(model):

@@ -275,8 +275,26 @@ def test_a_label_joins_a_chat_that_was_once_read_as_other_text(row, question, an
     assert table.rows[0].label("label")
 
 
-@pytest.mark.parametrize("flag", [{"function_called": True}, {"tools_called": "none"}])
-def test_a_flag_is_no_call(flag):
+@pytest.mark.parametrize("answer", ["", None, "Later."])
+def test_a_label_for_a_chats_reply_does_not_join_another_answer(answer):
+    row = {"id": "a", "messages": [user("When?"), said("Soon.")]}
+    [read] = read_table([row], ["question", "answer"]).rows
+    line = {"id": "a", "label": "pass", "fingerprint": fingerprint(read)}
+    labels = write("l.jsonl", [line])
+    rows = [row | {"question": "When?", "answer": answer}]
+    table = read_table(rows, ["answer", "label"], labels=labels)
+    assert table.rows[0].label("label") is None
+
+
+@pytest.mark.parametrize(
+    ("flag", "unread"),
+    [
+        ({"function_called": True}, {"unnamed call"}),
+        ({"tool_calls": 2}, {"unnamed call"}),
+        ({"tools_called": "none"}, set()),
+    ],
+)
+def test_a_flag_is_no_call(flag, unread):
     chat = [user("Hi"), said("Hello.") | flag]
     [row] = read_table([{"messages": chat}], ["answer"]).rows
-    assert row._trace.calls == []
+    assert (row._trace.calls, row._trace.unread) == ([], unread)

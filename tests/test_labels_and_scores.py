@@ -350,11 +350,21 @@ def test_rows_that_only_share_an_answer_stay_apart(second):
     assert [row.label for row in calibrate(rows).rows] == [True, False]
 
 
-def test_a_lenient_judge_on_the_same_scale_is_compared(caplog):
+def test_a_run_of_the_test_split_offers_no_thresholds():
+    rows = [{"id": n, "label": a, "verdict": b} for n, (a, b) in enumerate(SCORES)]
+    rows = [row | {"split": "test", "score": row["verdict"]} for row in rows]
+    assert calibrate(rows, pass_at=0.5).to_dict()["thresholds"]
+    calibrate(rows, split="test", pass_at=0.5, out="run.json")
+    again = calibrate("run.json", columns={"verdict": "score"}, pass_at=0.4).to_dict()
+    assert again["auc"] and not again["thresholds"]
+
+
+def test_a_lenient_judge_on_the_same_scale_is_compared():
     rows = [{"id": n, "label": a, "verdict": b} for n, (a, b) in enumerate(SCORES)]
     lenient = [row | {"verdict": 0.6 + row["verdict"] / 3} for row in rows]
-    assert calibrate(rows, pass_at=0.5, against=lenient).against.better == 2
-    assert "another scale" in caplog.text
+    report = calibrate(rows, pass_at=0.5, against=lenient)
+    assert report.against.better == 2 and "another scale" in " ".join(report.cautions)
+    assert "scale" not in " ".join(calibrate(rows, pass_at=0.5, against=rows).cautions)
 
 
 def test_a_verdict_in_another_spelling_is_the_same_row():

@@ -38,6 +38,10 @@ def rows(count):
         ("Overall correct, but it invents a fee.\nFAIL", "fail"),
         ("Overall: no, it invents nothing.\nPASS", "pass"),
         ("Overall: FAIL\nIs it polite?\nYes", "error"),
+        ("Incorrect, it says 30.\nIs it polite?\nYes", "error"),
+        ("**Incorrect** - it says 30.\nIs it polite?\nTrue", "error"),
+        ("No, it says 30.\nIs it polite?\nYes", "error"),
+        ("Correct, it says 14.\nIs it right?\nYes", "pass"),
     ],
 )
 def test_the_last_line_must_agree_with_an_earlier_verdict(model, reply, outcome):

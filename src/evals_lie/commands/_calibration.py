@@ -12,7 +12,7 @@ from evals_lie import stats
 from evals_lie.commands._frame import Accounted, places_by
 from evals_lie.commands._scores import Scores
 from evals_lie.commands._statistics import independence_test, kappa_interval
-from evals_lie.commands.against import Against
+from evals_lie.commands.against import _OTHER_SCALE, Against
 from evals_lie.commands.cases import Case
 from evals_lie.commands.corrected import _corrected_by_label, corrected_rate
 from evals_lie.commands.gates import _UNDECIDED, Gate, listed
@@ -244,6 +244,8 @@ class Calibration(Gate, Accounted):
         notes += left_out + self.groups.cautions(self.rows)
         if self.against:
             notes += self.against.cautions
+            if self._scores and len({*self.against.other.values()} - {None}) == 1:
+                notes.append(_OTHER_SCALE)
         if hidden := len(places_by(self.rows, self.by)) - len(self.slices):
             notes.append(
                 f"Left out: {count(hidden, 'slice')} with under {_FEWEST_TEST_LABELS} "

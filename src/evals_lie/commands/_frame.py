@@ -84,7 +84,7 @@ class Frame:
         # Rows that come from a saved run are still of its split, and in its groups.
         earlier = self.table.origin._ledger.run_options
         how["group"] = self.group or earlier.get("group")
-        how["split"] = how.get("split") or earlier.get("split")
+        how.setdefault("split", earlier.get("split"))
         options = {name: str(value) for name, value in how.items() if value is not None}
         return Run(cases, self.is_numbered, judge, options=options)
 

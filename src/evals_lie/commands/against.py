@@ -9,12 +9,18 @@ from typing import Any
 from evals_lie.commands._statistics import sign_flip_test
 from evals_lie.commands.cases import Case
 from evals_lie.commands.groups import Groups
-from evals_lie.errors import EvalError, log
+from evals_lie.errors import EvalError
 from evals_lie.stats import ALPHA
 from evals_lie.tables import Reading, Row, Rows, Table, read_table
 from evals_lie.tables._pass_marks import score_in
 from evals_lie.tables.row import LABELS
 from evals_lie.text import count, normalise, without_reasoning
+
+_OTHER_SCALE = (
+    "The other judge has one verdict for every row, so its scores may have another "
+    "scale. If so, run calibrate on its file with its own --pass-at and --out RUN, "
+    "and give that run as --against."
+)
 
 
 def recorded_verdict(row: Row) -> bool | None:
@@ -47,15 +53,9 @@ def read_other_judge(
         raise EvalError(f"{table.origin.name} has no verdict on any labelled row.")
     scores = {score_in(rows[case.id].text("verdict")) for case in shared} - {None}
     if len(scores) > 2 and len(set(verdicts.values()) - {None}) == 1:
-        doubt = (
-            f"Every score in {table.origin.name} is on one side of --pass-at, so it "
-            "may have another scale. If so, run calibrate on it with its own "
-            "--pass-at and --out RUN, and give that run as --against."
-        )
         mark, top = table.origin.pass_marks["verdict"], max(s or 0 for s in scores)
         if top <= 1 < mark or 0 < mark < 1 < top:  # Only one of them is out of 1.
-            raise EvalError(doubt)
-        log.warning("%s", doubt)  # It may only be a lenient judge.
+            raise EvalError(_OTHER_SCALE)
     return verdicts
 
 

@@ -107,6 +107,7 @@ def calibrate(
             log.warning("%s", caution)
         judged = judge.map(partial(_judged, judge), chosen)
         cases, numbers = [case for case, _ in judged], [score for _, score in judged]
+    split = split or ledger.run_options.get("split")  # A saved run keeps its own.
     scores = Scores.of(chosen, numbers, reading, is_hidden=split == "test")
     if needs_a_mark := scores is not None and scores.mark is None:
         ledger.use("--lower-is-better")
@@ -116,7 +117,7 @@ def calibrate(
     report = Calibration(
         cases,
         judge.source if judge else {},
-        split or ledger.run_options.get("split"),
+        split,
         min_pass,
         groups,
         frame.by,

@@ -16,6 +16,7 @@ _THEN_A_REASON = r"[*_\]]*(?:[.,:;!]|\s[-(\u2013\u2014])"
 _OPENING = re.compile(
     rf"(?i)\W*((?:pass|fail)(?:ed)?|(?:in)?correct(?=[*_]*[.!])){_THEN_A_REASON}"
 )
+_LOOSE_OPENING = re.compile(rf"\W*(\w+){_THEN_A_REASON}")
 _HEADING = (
     r"(?i)\W*(?:final |overall )?"
     r"(?:verdict|winner|result|grade|overall(?=\W+(?:pass|fail)|\W*$))"
@@ -68,12 +69,15 @@ def _said_earlier(
     lines: list[str], pairs: bool, pass_at: float | None
 ) -> set[str | None]:
     """A verdict that opens the reply, or is announced. The last line must agree."""
-    found = [_OPENING.match(lines[0]), *map(_ANNOUNCED.match, lines)]
+    # A closing "Yes" may answer any question, so then every opening counts.
+    ends_weakly = _YES_OR_NO.fullmatch(lines[-1])
+    opening = _LOOSE_OPENING if ends_weakly else _OPENING
+    found = [opening.match(lines[0]), *map(_ANNOUNCED.match, lines)]
     said = [match[1] for match in found if match]
     # With a verdict for each criterion, the last is not that of the whole.
     if lines[1:] and not re.match(_HEADING, lines[-2]):
         said += [line for line in lines if re.fullmatch(r"(?i)\W*fail(ed)?\W*", line)]
     # An opening "No" may answer a question that the closing "PASS" then rules on.
-    if not _YES_OR_NO.fullmatch(lines[0]) or _YES_OR_NO.fullmatch(lines[-1]):
+    if not _YES_OR_NO.fullmatch(lines[0]) or ends_weakly:
         said.append(lines[0])
     return {verdict_word(one, pairs, pass_at) for one in said}

@@ -28,9 +28,9 @@ _ANSWER = re.compile(
     r"|(answer|output|response)\.?\d+|outputs|responses"
 )
 _STATUS = re.compile(
-    r"(?i)(pass|fail|skipp|succe|error|ok|true|false|(in)?correct)\w*|[\d.]*"
-    r"|good|bad|yes|no|[{\[].*"
+    r"(?i)(pass|fail|skipp|succe|error|ok|(in)?correct)\w*|good|bad|[{\[].*"
 )
+_BARE = re.compile(r"(?i)true|false|yes|no|[\d.]+")  # A status, or a short answer.
 _CRITERION = re.compile("rubric|criteri|expect|grading|guideline|requirement|rule")
 _BOOKKEEPING = re.compile(
     r"(?i:(^|[\W_])(id|uuid|idx|index|date|time|timestamp|latency|duration|tokens"
@@ -149,19 +149,8 @@ def _require_one_answer(table: Table) -> None:
     ledger = table.origin._ledger
     if "answer" in {*ledger.named, *ledger.replaced, *table.paths} or ledger.is_a_run:
         return
-    spare = unused_columns(table)
-    rivals = list(filter(may_be_the_answer, spare))
-    # LangChain's chains call the reply `result`. Elsewhere it is how a test ended.
-    if "result" in spare and "query" in table.names:
-        rivals.append("result")
-    for rival in rivals if table.has("answer") else ():
-        cells = ((as_text(row.others.get(rival)), row) for row in table.rows)
-        differing = (
-            text for text, row in cells if text not in ("", row.text("answer"))
-        )
-        if rival == "result":
-            differing = (text for text in differing if not _STATUS.fullmatch(text))
-        if any(differing):
+    for rival in unused_columns(table) if table.has("answer") else ():
+        if _is_another_answer(table, rival):
             sources = table.origin.sources
             [first, *_] = sources.get("answer") or sources.get("messages", ["answer"])
             raise EvalError(
@@ -170,3 +159,13 @@ def _require_one_answer(table: Table) -> None:
                 f'--column "answer={first}". If one is the right answer, give it as '
                 "--column reference=NAME too."
             )
+
+
+def _is_another_answer(table: Table, name: str) -> bool:
+    both = ((as_text(row.others.get(name)), row.text("answer")) for row in table.rows)
+    differing = ((text, answer) for text, answer in both if text not in ("", answer))
+    # LangChain's chains call the reply `result`. Elsewhere it is how a test ended.
+    if column_key(name) == "result" and "query" in map(str.lower, table.names):
+        others = (both for both in differing if not _STATUS.fullmatch(both[0]))
+        return any(_BARE.fullmatch(key) or not _BARE.fullmatch(a) for a, key in others)
+    return may_be_the_answer(name) and any(differing)

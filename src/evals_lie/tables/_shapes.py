@@ -26,7 +26,8 @@ _IDS = "call_id", "toolCallId", "id"
 # All that a record of a call may hold, apart from its arguments.
 ABOUT_A_CALL = {*_NAMES, *_IDS, "type", "description", "reasoning", "output", "result"}
 _LISTS_CALLS = re.compile(r"(?i)(invalid_)?(tool|function)s?_?(call|invocation)(s|ed)?")
-_NO_NAME = re.compile(r"(?i)true|false|yes|no|none|null|n/a|\d+")
+_NO_CALL = re.compile(r"(?i)false|no|none|null|n/a|0")
+_NO_NAME = re.compile(r"(?i)true|yes|\d+")  # As in "function_called": true.
 _ROLES = {"ai": "assistant", "model": "assistant", "agent": "assistant"}
 _ROLES |= {"human": "user", "function": "tool", "aimessagechunk": "assistant"}
 _ATTACHED = "images", "audio", "attachments", "experimental_attachments"
@@ -152,14 +153,17 @@ def pieces_of(message: Mapping[str, Any]) -> list[Piece]:
     listed = _calls_listed_in(message)
     if not listed and isinstance(extra := message.get("additional_kwargs"), dict):
         listed = _calls_listed_in(extra)
-    return found + [call for call in listed if call.id not in seen]
+    return found + [p for p in listed if isinstance(p, Unread) or p.id not in seen]
 
 
-def _calls_listed_in(record: Mapping[str, Any]) -> list[Call]:
+def _calls_listed_in(record: Mapping[str, Any]) -> list[Call | Unread]:
     keys = [key for key in record if _LISTS_CALLS.fullmatch(str(key))]
     calls = (call for key in keys for call in _as_list(record[key]))
-    # A flag or a count, as in "function_called": true, names no call.
-    return [call_in(call) for call in calls if not _NO_NAME.fullmatch(str(call))]
+    return [
+        Unread("unnamed call") if _NO_NAME.fullmatch(str(call)) else call_in(call)
+        for call in calls
+        if not _NO_CALL.fullmatch(str(call))
+    ]
 
 
 def flattened(call: dict[str, Any]) -> dict[str, Any]:

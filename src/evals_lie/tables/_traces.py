@@ -61,8 +61,10 @@ def as_once_read(row: Row) -> Iterator[Row]:
         steps = [replace(s, text=" ".join(s.blocks)) for s in row._trace.steps]
         _, last, said = split_chat(_turns(steps))
         earlier = split_chat(_turns(steps[:-1]))[1]
+        reply = split_chat(_turns(row._trace.steps))[2]
+        is_the_chats = row.text("answer") == as_text(reply)
         for question in ("", last, earlier, row._trace.question):
-            for answer in (row.cells.get("answer"), said):
+            for answer in [row.cells.get("answer"), *[said] * is_the_chats]:
                 yield replace(row, cells={"question": question, "answer": answer})
 
 
