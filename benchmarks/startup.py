@@ -15,7 +15,7 @@ def main(folder: Path) -> None:
         step = ROOT / old.relative_to(folder)
         ours = partial(timed, sys.executable, step, "--mock")
         theirs = partial(timed, sys.executable, old, "--mock", env=released)
-        now, then = in_turns([ours, theirs], rounds=3)
+        now, then = in_turns([ours, theirs], rounds=15)
         print(f"{step.name:<18} {now}\n  beside {RELEASE}, {now.over(then)}")
 
 

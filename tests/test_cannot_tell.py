@@ -220,3 +220,20 @@ def test_two_runs_of_blame_show_recall_and_stage():
     out = cli("compare", "old.json", "new.json").out
     assert "Recall fell" in out and "GENERATION to RETRIEVAL" in out
     assert "100% to 33%" in out
+
+
+@pytest.mark.parametrize(
+    ("tasks", "said"),
+    [("pp " * 8, "Only 8 groups"), ("p" * 60 + " p" * 30, "uneven"), ("pp " * 30, "")],
+    ids=["few", "uneven", "enough"],
+)
+def test_a_comparison_says_once_when_its_groups_make_it_too_sure(tasks, said):
+    rows = [
+        {"id": c.id, "question": c.id, "answer": "p", "must_contain": "p", **c.columns}
+        for c in run_of(tasks).cases
+    ]
+    check(rows, out="old.json")
+    gated = check(rows, baseline="old.json", group="task")
+    for report in (gated, compare("old.json", "old.json", group="task")):
+        found = [said in note for note in report.cautions if "too narrow" in note]
+        assert found == [True] * bool(said)

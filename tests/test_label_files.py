@@ -136,3 +136,19 @@ def test_a_correction_is_not_put_in_another_persons_name(caplog):
     mark(Labelling(Path("run.json")), 1, Mark(True))
     assert Path("a.jsonl").read_bytes() == before and "run.json alone" in caplog.text
     assert calibrate("run.json").matrix == (1, 0, 0, 0)
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [("{}", "{}.0"), ("{}.0", "{}")])
+def test_a_label_joins_when_pandas_made_a_float_of_its_id(ours, theirs):
+    rows = [row | {"id": ours.format(n)} for n, row in enumerate(ROWS)]
+    lines = [{"id": theirs.format(n), "label": "fail"} for n in range(3)]
+    lines.append({"id": ours.format(0), "label": "pass"})
+    report = calibrate(rows, labels=write("labels.csv", lines))
+    assert [row.label for row in report.rows] == [True, False, False, None]
+
+
+def test_ids_that_differ_only_by_a_decimal_zero_keep_their_own_labels():
+    rows = [ROWS[0] | {"id": name} for name in ("1", "1.0", "v2")]
+    lines = [{"id": name, "label": "fail"} for name in ("1.0", "v2.0")]
+    report = calibrate(rows, labels=write("labels.csv", lines))
+    assert [row.label for row in report.rows] == [None, False, None]

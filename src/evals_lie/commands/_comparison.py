@@ -173,7 +173,7 @@ class Comparison(Gate, Accounted):
 
     @property
     def cautions(self) -> list[str]:
-        notes = self._slice_cautions()
+        notes = self._slice_cautions() + self.groups._too_few()
         if self.missing:
             hiding = f" They could hide a regression. {_NEW_BASELINE}"
             notes.append(

@@ -81,7 +81,8 @@ class CheckReport(Gate, Accounted):
     @cached_property
     def cautions(self) -> list[str]:
         compared = [] if self.comparison is None else self.comparison.cautions
-        return [*compared, *self._notes, *self.groups.cautions(self.cases)]
+        notes = [*compared, *self._notes, *self.groups.cautions(self.cases)]
+        return list(dict.fromkeys(notes))
 
     @cached_property
     def broken_ids(self) -> set[str]:

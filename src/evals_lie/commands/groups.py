@@ -109,12 +109,13 @@ class Groups:
             (key, case.question, case.answer, case.context): case
             for key, case in zip(self.keys, cases, strict=True)
         }
-        notes = repeated_rows(list(distinct.values()))
-        if (total := len(set(self.keys))) < FEWEST_GROUPS:
-            notes.append(
-                f"Only {count(total, 'group')}: with fewer than {FEWEST_GROUPS}, "
-                "the intervals can be too narrow."
-            )
-        elif len(self.keys) / stats._usual_size(self.keys) < FEWEST_GROUPS:
-            notes.append("The groups are uneven, so the intervals can be too narrow.")
-        return notes
+        return repeated_rows(list(distinct.values())) + self._too_few()
+
+    def _too_few(self) -> list[str]:
+        """A caution, if the groups cannot show how alike their rows are."""
+        if 0 < (total := len(set(self.keys))) < FEWEST_GROUPS:
+            few = f"Only {count(total, 'group')}: with fewer than {FEWEST_GROUPS}"
+            return [f"{few}, the intervals can be too narrow."]
+        if total and len(self.keys) / stats._usual_size(self.keys) < FEWEST_GROUPS:
+            return ["The groups are uneven, so the intervals can be too narrow."]
+        return []

@@ -8,7 +8,7 @@ from evals_lie.errors import CaseError, EvalError, log
 from evals_lie.tables import _chat
 from evals_lie.tables._accounts import may_be_the_answer
 from evals_lie.tables._chat import Chat, Step, Trace, calls_in, is_message, read_chat
-from evals_lie.tables._shapes import message_in
+from evals_lie.tables._shapes import message_in, parsed, unpacked
 from evals_lie.tables.chats import _turns, split_chat, transcript
 from evals_lie.tables.columns import column_key
 from evals_lie.tables.row import Row, as_text
@@ -40,6 +40,8 @@ def read_chats(table: Table) -> None:
                     unreadable = str(row.error(f"the chat is left out, as {error}"))
                 continue
             table.rows[place] = replace(row, _trace=trace)
+            if trace and any(map(_has_further_choices, (written, answer))):
+                trace.unread.add("further choice")
             for kind in sorted(trace.unread) if trace else ():
                 table.origin._ledger.leave_out("block", kind)
             for column in sorted(row.cells.keys() & {*lacks, "conversation"}):
@@ -125,6 +127,15 @@ def _read(row: Row, written: Any, lacks: set[str]) -> Trace | None:
     return replace(
         trace, asked=_up_to_the_question(given, question), question=as_written
     )
+
+
+def _has_further_choices(cell: Any) -> bool:
+    """Of a provider's response, only the first is graded."""
+    is_json = isinstance(cell, str) and "choices" in cell
+    match parsed(cell) if is_json else unpacked(cell):
+        case {"choices": [_, _, *_]}:
+            return True
+    return False
 
 
 def _has_said(chat: Chat, reply: Chat) -> bool:

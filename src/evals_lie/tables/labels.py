@@ -6,6 +6,7 @@ import io
 import json
 import os
 from collections import defaultdict
+from collections.abc import Container
 from contextlib import suppress
 from itertools import chain
 from pathlib import Path
@@ -33,12 +34,19 @@ def _is_about(line: Row, row: Row) -> bool:
     return not said or said in map(fingerprint, chain([row], as_once_read(row)))
 
 
+def _id_among(rows: Container[str], name: str) -> str:
+    """One empty cell makes pandas save a whole column of ids as 1.0, 2.0 and so on."""
+    whole = name.removesuffix(".0")
+    spellings = [name, whole, f"{whole}.0"] if whole.isdigit() else []
+    return next((spelt for spelt in spellings if spelt in rows), name)
+
+
 def join_labels(table: Table, labels: Table) -> None:
     """Each labeller's last line for an id counts, and wins over the table's label."""
     rows, unknown, stale = {row.id: row for row in table.rows}, 0, 0
     column, by_id = labeller_column(labels), defaultdict(list)
     for line in labels.rows:
-        by_id[unguarded(line.id)].append(line)
+        by_id[_id_among(rows, unguarded(line.id))].append(line)
     overruled = 0
     for name, lines in by_id.items():
         if (row := rows.get(name)) is None:
