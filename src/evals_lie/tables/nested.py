@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -79,19 +79,17 @@ def records(
 
 def _unwrap(
     text: str, top: Value, required: set[str], origin: Origin
-) -> Iterator[Record]:
+) -> Iterable[Record]:
     """A lone object is one row, a table by columns, or a wrapper round the rows."""
     if {"format", "ids_are_row_numbers", "cases"} <= top.value.keys():
         origin._ledger.use(*_A_RUNS_OWN)
         origin._ledger.is_a_run = True
         origin._ledger.run_options = top.value.get("options") or {}
         origin._ledger.run_judge = top.value.get("judge") or {}
-        yield from _saved_cases(text, top)
-        return
+        return _saved_cases(text, top)
     known = [v for name, v in top.value.items() if column_key(name) in required]
     if known and _is_by_columns(top.value, origin.name.endswith(("jsonl", "ndjson"))):
-        yield from _by_columns(top)
-        return
+        return _by_columns(top)
     lists = [
         (name, member)
         for name, member in members(text, top.start)
@@ -99,13 +97,12 @@ def _unwrap(
         and any(isinstance(item, dict) for item in member.value)
     ]
     if known or len(lists) != 1 or "messages" in top.value:
-        yield _record(top)
-        return
+        return [_record(top)]
     [(rows_at, rows)] = lists
     for name in top.value:
         if name != rows_at:
             origin._ledger.leave_out("key", name, len(rows.value))
-    yield from map(_record, values(text, rows.start + 1, "]"))
+    return map(_record, values(text, rows.start + 1, "]"))
 
 
 def _is_by_columns(found: dict[str, Any], is_lines: bool) -> bool:
@@ -124,14 +121,13 @@ def _saved_cases(text: str, top: Value) -> Iterator[Record]:
     """A saved run's cases as rows again. Their outcome is the verdict."""
     start = next(v.start for name, v in members(text, top.start) if name == "cases")
     for number, found in enumerate(values(text, start + 1, "]"), 1):
-        cells = dict(_record(found).cells)
-        columns = found.value.get("columns", {})
+        cells: dict[str, Any] = dict(_record(found).cells)
+        columns = cells.pop("columns", {})
+        cells.pop("flaky", None)
         cells["verdict"] = cells.pop("outcome", None)
         # A split holds only some rows, so their numbers are not their places.
         if top.value["ids_are_row_numbers"] and cells.get("id") == str(number):
             del cells["id"]
-        for name in ("columns", "flaky"):
-            cells.pop(name, None)
         taken = set(map(column_key, cells))
         kept = {k: v for k, v in columns.items() if column_key(k) not in taken}
         yield Record(found.start, (cells | kept).items())
@@ -155,15 +151,9 @@ def _record(found: Value) -> Record:
     return Record(found.start, found.value.items())
 
 
-def _check_depth(value: object, start: int) -> None:
-    level = [value]
-    for _ in range(MAX_NESTING + 1):
-        level = [
-            child
-            for parent in level
-            if isinstance(parent, list | dict)
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-        ]
-        if not level:
-            return
-    raise BadRecord(start, TOO_DEEP)
+def _check_depth(value: object, start: int, depth: int = 0) -> None:
+    if depth > MAX_NESTING:
+        raise BadRecord(start, TOO_DEEP)
+    if isinstance(value, (list, dict)):
+        for child in value.values() if isinstance(value, dict) else value:
+            _check_depth(child, start, depth + 1)
