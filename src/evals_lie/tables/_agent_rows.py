@@ -8,7 +8,7 @@ from typing import Any
 from evals_lie.errors import EvalError
 from evals_lie.tables import _chat
 from evals_lie.tables._chat import Step, Trace, calls_in, is_message
-from evals_lie.tables._shapes import Call, call_in, parsed
+from evals_lie.tables._shapes import Call, call_in, parsed, unpacked
 from evals_lie.tables.chats import _turns, split_chat, transcript
 from evals_lie.tables.row import Row, as_text
 
@@ -80,7 +80,7 @@ def with_reply(row: Row, returned: Any) -> Row:
     cells = {name: cell for name, cell in row.cells.items() if name != "tool_calls"}
     cells["question"] = last_question(row)
     earlier = [] if trace.steps is reply.steps else prompt.written
-    written = list(map(_chat.unpacked, earlier + reply.written))
+    written = list(map(unpacked, earlier + reply.written))
     return with_trace(replace(row, cells=cells), trace, written)
 
 

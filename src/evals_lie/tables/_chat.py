@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from evals_lie.tables import _shapes
-from evals_lie.tables._shapes import Call, ToolResult, Unread, Words
-from evals_lie.tables._shapes import unpacked as unpacked
+from evals_lie.tables._shapes import Call, ToolResult, Unread, Words, unpacked
 
 _MAY_BE_A_CHAT = re.compile(
     r"""(?s)\s*[\[{](?=.*["'](content|parts|call_id)["']\s*:).*["'](role|type)["']"""
@@ -32,7 +31,7 @@ class Chat:
     unread: set[str] = field(default_factory=set)  # Kinds of block, such as "image".
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Trace:
     """A row's chat, with its answer."""
 
@@ -64,9 +63,7 @@ def is_message(value: Any) -> bool:
 def unwrapped(value: Any) -> Any:
     """The messages inside a provider's response, or inside a graph's state."""
     value = unpacked(value)
-    if isinstance(value, str):
-        if not _MAY_BE_A_CHAT.match(value):
-            return value
+    if isinstance(value, str) and _MAY_BE_A_CHAT.match(value):
         inside = _shapes.parsed(value)
         is_chat = not isinstance(inside, str) and _messages(unwrapped(inside))
         return unwrapped(inside) if is_chat else value
@@ -127,9 +124,8 @@ def joined(lead: Chat, reply: Chat, shows_calls: bool, *, is_prompt: bool) -> Tr
     """A chat and the reply that is kept beside it, as one trace."""
     unread, start = lead.unread | reply.unread, after_the_question(lead.steps)
     if after_the_question(reply.steps):  # The reply repeats the chat, as graphs do.
-        start = (
-            0 if reply.steps == lead.steps else _end_of_copy(lead.steps, reply.steps)
-        )
+        adds_nothing = reply.steps == lead.steps
+        start = 0 if adds_nothing else _end_of_copy(lead.steps, reply.steps)
         return Trace(reply.steps, calls_in(reply.steps[start:]), start, unread)
     own = lead.steps[start:]
     steps = lead.steps + [step for step in reply.steps if step not in own]

@@ -30,6 +30,7 @@ _NO_CALL = re.compile(r"(?i)false|no|none|null|n/a|0")
 _NO_NAME = re.compile(r"(?i)true|yes|\d+")  # As in "function_called": true.
 _ROLES = {"ai": "assistant", "model": "assistant", "agent": "assistant"}
 _ROLES |= {"human": "user", "function": "tool", "aimessagechunk": "assistant"}
+_TYPES = {*_ROLES, "system", "tool"}  # LangChain gives a message's role as its type.
 _ATTACHED = "images", "audio", "attachments", "experimental_attachments"
 _TEXT_BLOCKS = ("text", "output_text", "input_text")
 _RESULT = re.compile(r"(tool[-_]result|^tool-error|_call_output)$")
@@ -116,13 +117,11 @@ def message_in(item: Any) -> dict[str, Any] | None:
             role = name.partition("Message")[0]  # LangChain's dumpd.
         case {"role": role} as message if role:
             pass
-        case {"type": str(role)} as whole if role.lower() in {
-            *_ROLES,
-            "system",
-            "tool",
-        } and ("content" in whole or isinstance(whole.get("data"), dict)):
-            message = whole if "content" in whole else whole["data"]
-        case {"type": str(kind)} as block if kind == "reasoning" and "summary" in block:
+        case {"type": str(role), "content": _} as message if role.lower() in _TYPES:
+            pass
+        case {"type": str(role), "data": dict(message)} if role.lower() in _TYPES:
+            pass
+        case {"type": "reasoning", "summary": _} as block:
             return {"role": "assistant", "content": [block]}
         case {"type": str(kind)} as block if re.search("_call(_output)?$|^mcp_", kind):
             return {"role": "assistant", "content": [block]}  # An item of Responses.
@@ -227,9 +226,8 @@ def _pieces(content: Any) -> Iterator[Piece]:
 
 def _result(block: Mapping[str, Any]) -> Iterator[Piece]:
     error = block.get("error")
-    value = (
-        block.get("content") or error or _first(block, "output", "result", "response")
-    )
+    output = _first(block, "output", "result", "response")
+    value = block.get("content") or error or output
     is_flagged = block.get("is_error") or block.get("isError") or error
     match value:
         case {"type": "execution-denied"}:
