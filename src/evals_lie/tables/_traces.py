@@ -96,14 +96,11 @@ def _read(row: Row, written: Any, lacks: set[str]) -> Trace | None:
     if chat.steps and ("answer" in lacks or _has_said(chat, reply)):
         shown = chat.steps
         trace = Trace(shown, calls_in(shown), 0, chat.unread)
-        if "answer" in lacks:
-            cells["answer"] = split_chat(_turns(shown))[2] or written
     else:
         lead = given if given.steps else Chat([Step("user", question)])
         trace = _chat.joined(lead, reply, is_message(answer), is_prompt=given is prompt)
         if "question" not in lacks and _is_history(chat, question, reply):
-            own_calls = calls_in(reply.steps) if is_message(answer) else None
-            trace = replace(trace, calls=own_calls)
+            trace.calls = calls_in(reply.steps) if is_message(answer) else None
         # The judge's prompt is a recording's key: it gains turns only to show calls.
         shown, last = lead.steps, lead.steps[-1]
         if calls_in(reply.steps):
@@ -118,15 +115,16 @@ def _read(row: Row, written: Any, lacks: set[str]) -> Trace | None:
         while before[-1].role == "tool":
             before.pop()
             trace.unread.add("closing tool result")
-    as_written = question
+    if chat.steps and "answer" in lacks:
+        cells["answer"] = said or written
+    trace.question = question
     if given.steps and ("question" in lacks or prompt.steps):
         cells["question"], question = last_question, ""
     if len(before) > 1:
         own = "" if given.steps else row.text("conversation")
         cells["conversation"] = f"{own}\n{transcript(before)}".lstrip("\n")
-    return replace(
-        trace, asked=_up_to_the_question(given, question), question=as_written
-    )
+    trace.asked = _up_to_the_question(given, question)
+    return trace
 
 
 def _has_further_choices(cell: Any) -> bool:
