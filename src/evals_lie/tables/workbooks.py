@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
 from evals_lie.errors import EvalError, log
 from evals_lie.tables._ledger import Ledger
 from evals_lie.tables._xlsx import SheetXml, as_shown, place
@@ -21,8 +23,6 @@ _AS_STORED = {"id", "label", "verdict"}
 def sheet_as_csv(
     data: bytes, path: Path, wanted: str | None, ledger: Ledger | None = None
 ) -> str:
-    from python_calamine import CalamineError
-
     try:
         rows = _rows(data, path, wanted, ledger or Ledger())
     except (CalamineError, BadZipFile, SyntaxError, KeyError, ValueError) as error:
@@ -35,8 +35,6 @@ def sheet_as_csv(
 
 
 def _rows(data: bytes, path: Path, wanted: str | None, ledger: Ledger) -> list[Any]:
-    from python_calamine import CalamineWorkbook, SheetVisibleEnum
-
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     if wanted and wanted not in book.sheet_names:
         raise EvalError(
