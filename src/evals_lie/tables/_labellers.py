@@ -101,10 +101,9 @@ def merge_labellers(table: Table) -> None:
         same = (place for place in places if _repeats(line, alike[place][0], telling))
         place = next(same, len(alike))
         done.add(place)
-        if place < len(alike):
-            alike[place].append(line)
-        else:
-            alike.append([line])
+        if place == len(alike):
+            alike.append([])
+        alike[place].append(line)
     merged = sorted(chain(*copies.values()), key=lambda lines: lines[0].number)
     table.rows[:] = [lines[0] for lines in merged]
     for row, *later in merged:
