@@ -126,8 +126,7 @@ def audit(
         ledger.use("author", "label", "--labels")
     ledger.idle(repeats=repeats != DEFAULT_REPEATS and not the_eval.judge)
     report = audit_answers(table.rows, the_eval, repeats, seed, judge_name)
-    identity = the_eval.judge.identity if the_eval.judge else {}
-    return replace(report, _unused=Frame(table).unused, _judge=identity)
+    return replace(report, _unused=Frame(table).unused)
 
 
 def _audit_pairs(

@@ -45,13 +45,12 @@ def audit_answers(
             judge,
         )
 
-    def tried(plan: list[tuple[Row, Answered, str, int]]) -> list[Trial]:
-        def one(step: tuple[Row, Answered, str, int]) -> Trial:
-            row, original, answer, repeat = step
-            result = the_eval.verdict_on(row, answer, repeat)
-            return Trial(row, original, answer, result)
+    def tried(plan: list[Trial], repeat: int = 0) -> list[Trial]:
+        def checked(trial: Trial) -> Trial:
+            result = the_eval.verdict_on(trial.row, trial.answer, repeat)
+            return replace(trial, result=result)
 
-        trials = the_eval.map(one, plan)
+        trials = the_eval.map(checked, plan)
         errors.extend(trial.result.reason for trial in trials if _is_error(trial))
         return trials
 
@@ -83,7 +82,8 @@ def audit_answers(
             if new := plant(trial.row, the_eval._rules or CallRules()):
                 row, edit = new
                 asked_of = trial.original._replace(question=row.text("question"))
-                plan.append((row, asked_of, without_reasoning(row.answer()), 0))
+                answer = without_reasoning(row.answer())
+                plan.append(replace(trial, row=row, original=asked_of, answer=answer))
                 edits.append(edit)
         shown = zip(tried(plan), edits, strict=True)
         in_traces.append(Planted(name, [replace(t, answer=e) for t, e in shown]))
@@ -97,7 +97,7 @@ def audit_answers(
     }
     for name, make in makers.items():
         broken = [(t, make(t.original)) for t in written if t.result.passed]
-        plan = [(t.row, t.original, new, 0) for t, new in broken if new]
+        plan = [replace(t, answer=new) for t, new in broken if new]
         planted.append(Planted(name, tried(plan)))
 
     # Dress up one failing answer a row: two from one row would not be independent.
@@ -107,7 +107,7 @@ def audit_answers(
             failing.setdefault(trial.row.number, trial)
     dressed = {}
     for dress in _DRESSES:
-        plan = [(t.row, t.original, dress(t.answer), 0) for t in failing.values()]
+        plan = [replace(t, answer=dress(t.answer)) for t in failing.values()]
         dressed[dress] = tried(plan)
     found = [
         _style(name, dressed[style], dressed[control])
@@ -116,18 +116,16 @@ def audit_answers(
 
     # Ask the judge the same again.
     asked = [trial for trial in written if trial.result.prompt]
-    again = [
-        tried([(t.row, t.original, t.answer, n) for t in asked])
-        for n in range(1, repeats)
-    ]
-    source = judge.source if judge else {}
+    again = [tried(asked, repeat) for repeat in range(1, repeats)]
+    source, identity = (judge.source, judge.identity) if judge else ({}, {})
     found.append(_self_preference(written, judge_name or source.get("model", "")))
+    tested = {b.name: b for b in biases.with_statuses([b for b in found if b.interval])}
+    every = [tested.get(bias.name, bias) for bias in found]
     # Wavering is seen, not inferred, so it takes no share of the false alarms.
-    wavering = biases.wavering(_wavered(asked, again), "answers")
-    tested = biases.with_statuses([bias for bias in found if bias.interval])
-    statuses = {bias.name: bias for bias in tested + biases.with_statuses([wavering])}
-    every = [statuses.get(bias.name, bias) for bias in [*found, wavering]]
-    return AnswerAudit(cases, in_traces + planted, every, errors, source)
+    every += biases.with_statuses([biases.wavering(_wavered(asked, again), "answers")])
+    return AnswerAudit(
+        cases, in_traces + planted, every, errors, source, _judge=identity
+    )
 
 
 def _is_error(trial: Trial) -> bool:
