@@ -148,18 +148,15 @@ def blame(
 
 
 def _require_outputs(table: Table, retrieval_only: bool) -> None:
-    graded = table.has("answer") or table.has("verdict")
-    lacking = "" if table.has("context") else "context"
-    if not (graded or retrieval_only):
-        lacking = "answer"
-    elif lacking and not retrieval_only:
-        log.warning("no row has a context. %s", table.offer("context"))
-        return
-    if lacking:
+    graded = "verdict" if table.has("verdict") else "answer"
+    needed = "context" if retrieval_only else graded
+    if not table.has(needed):
         raise EvalError(
-            f'{table.origin.name} has no "{lacking}" column. To get new answers, give '
-            f"either --docs DIR, --openrag or --system. {table.offer(lacking)}"
+            f'{table.origin.name} has no "{needed}" column. To get new answers, give '
+            f"either --docs DIR, --openrag or --system. {table.offer(needed)}"
         )
+    if not table.has("context"):
+        log.warning("no row has a context. %s", table.offer("context"))
 
 
 def _set_aside(table: Table, flag: str) -> str:

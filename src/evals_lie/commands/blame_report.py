@@ -44,20 +44,15 @@ class BlameReport(Gate, Accounted):
 
     @property
     def cautions(self) -> list[str]:
-        unused = [self.left_unused] if self.left_unused else []
-        return unused + self._judged_retrieval() + repeated_rows(self.run.cases)
-
-    def _judged_retrieval(self) -> list[str]:
-        vouched_for = sum(
-            finding.decided_by == "judge" and bool(_retrieval(finding)[0])
-            for finding in self.findings
-        )
-        caution = (
-            f"In {count(vouched_for, 'row')}, only a judge says that retrieval worked. "
-            "A small judge says so of almost any context, which hides RETRIEVAL and "
-            "LUCKY. Read a few, or add evidence or reference_contexts."
-        )
-        return [caution] if vouched_for else []
+        notes = [self.left_unused] if self.left_unused else []
+        judged = (f for f in self.findings if f.decided_by == "judge")
+        if vouched := sum(bool(finding.retrieved) for finding in judged):
+            notes.append(
+                f"In {count(vouched, 'row')}, only a judge says that retrieval worked. "
+                "A small judge says so of almost any context, which hides RETRIEVAL "
+                "and LUCKY. Read a few, or add evidence or reference_contexts."
+            )
+        return notes + repeated_rows(self.run.cases)
 
     @property
     def recall(self) -> Rate:
