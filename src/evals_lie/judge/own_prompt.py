@@ -17,6 +17,8 @@ from evals_lie.tables.copies import columns_holding_the_answer, row_with
 from evals_lie.tables.row import as_text
 from evals_lie.text import count, shorten, without_reasoning
 
+# The text to judge may be empty, as may the earlier turns, which a first turn lacks.
+_MAY_BE_BLANK = ("answer", "reply_1", "reply_2", "conversation")
 _FILL = 'Fill it in, or write "none" there.'
 _UNREADABLE = (
     'Say where the verdict stands, as in --verdict-pattern "Verdict: (\\w+)". '
@@ -32,7 +34,8 @@ def prompt_judge(
     temperature = own.get("temperature") or 0.0
     pass_at = table.origin.pass_marks.get("verdict")
     names = _placeholders(template, path, table, pairs, needs_answer)
-    needed = _needed(names, table)
+    optional = {*_MAY_BE_BLANK, *columns_holding_the_answer(table.origin)}
+    needed = [name for name in names if name not in optional]
     if key := own.get("verdict_key"):
         if pairs or not pattern:
             raise EvalError("--verdict-key needs --verdict-pattern, and no pairs.")
@@ -118,13 +121,6 @@ def _placeholders(
     return names
 
 
-def _needed(names: list[str], table: Table) -> list[str]:
-    """Not the text to judge, nor the earlier turns, which a first turn lacks."""
-    free = {"answer", "reply_1", "reply_2", "conversation"}
-    free |= set(columns_holding_the_answer(table.origin))
-    return [name for name in names if name not in free]
-
-
 def _first_blank(values: Mapping[str, object], needed: list[str]) -> str | None:
     """An empty list is no blank: it says that there were none."""
     cells = (name for name in needed if not isinstance(values.get(name), list | tuple))
@@ -134,11 +130,10 @@ def _first_blank(values: Mapping[str, object], needed: list[str]) -> str | None:
 def _warn_of_blanks(table: Table, needed: list[str], path: Path) -> None:
     blanks = [_first_blank(row_with(row, {}), needed) for row in table.rows]
     for name, rows in Counter(filter(None, blanks)).items():
-        note = (
-            "%s needs {%s}, which is empty in %s. Such a row is an error if it comes "
-            "to the judge. %s"
+        log.warning(
+            f"{path} needs {{{name}}}, which is empty in {count(rows, 'row')}. Such a "
+            f"row is an error if it comes to the judge. {_FILL}"
         )
-        log.warning(note, path, name, count(rows, "row"), _FILL)
 
 
 def _compiled(pattern: str | None) -> re.Pattern[str] | None:
@@ -146,10 +141,8 @@ def _compiled(pattern: str | None) -> re.Pattern[str] | None:
         return None
     try:
         compiled = re.compile(pattern, re.M)
-    except re.error as error:
-        raise EvalError(
-            f"--verdict-pattern is no regular expression: {error}."
-        ) from None
+    except re.error as bad:
+        raise EvalError(f"--verdict-pattern is no regular expression: {bad}.") from None
     if compiled.groups != 1:
         raise EvalError('--verdict-pattern needs one group, as in "Verdict: (\\w+)".')
     return compiled
