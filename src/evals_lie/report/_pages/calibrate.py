@@ -22,6 +22,12 @@ _KINDS: dict[str, Tone] = {  # In the order shown.
     "passed good": "good",
     "unlabelled": "plain",
 }
+_CELLS = {  # By label and verdict, in the order of the matrix.
+    (True, True): "passed good",
+    (True, False): "failed good",
+    (False, True): "passed bad",
+    (False, False): "caught bad",
+}
 
 
 def page(report: Calibration) -> Page:
@@ -66,23 +72,14 @@ def page(report: Calibration) -> Page:
 
 
 def _charts(report: Calibration) -> list[Chart]:
-    tp, fn, fp, tn = report.matrix
-    matrix = Matrix(
-        "Judge against labels",
-        ("Judge: pass", "Judge: fail"),
-        ("Label: pass", "Label: fail"),
-        [
-            Cell("passed good", tp, "good"),
-            Cell("failed good", fn, "bad"),
-            Cell("passed bad", fp, "bad"),
-            Cell("caught bad", tn, "good"),
-        ],
-    )
+    counts = zip(_CELLS.values(), report.matrix, strict=True)
+    cells = [Cell(kind, rows, _KINDS[kind]) for kind, rows in counts]
+    across, down = ("Judge: pass", "Judge: fail"), ("Label: pass", "Label: fail")
     rates = [Line.of(name, report.rates[key]) for key, name in _RATES.items()]
     rates.insert(1, Line.of('Always saying "pass"', report._always_pass))
     passing = [Line.of("By the judge", report.raw_rate), _true_rate(report)]
     charts: list[Chart] = [
-        matrix,
+        Matrix("Judge against labels", across, down, cells),
         Intervals("How often the judge is right", rates),
         Intervals("Pass rate", passing, report.min_pass),
         *_thresholds(report),
@@ -169,11 +166,7 @@ def _among(labellers: Mapping[str, Any]) -> str:
 def _kind(row: Case) -> str:
     if row.verdict is None:
         return "unjudged"
-    if row.label is None:
-        return "unlabelled"
-    if row.label:
-        return "passed good" if row.verdict else "failed good"
-    return "passed bad" if row.verdict else "caught bad"
+    return "unlabelled" if row.label is None else _CELLS[row.label, row.verdict]
 
 
 def _entry(row: Case) -> Entry:
