@@ -32,7 +32,9 @@ _PAIRS: dict[str, Tone] = {
 
 
 def page(report: Audit | AnswerAudit) -> Page:
-    return _answers(report) if isinstance(report, AnswerAudit) else _pairs(report)
+    made = _answers(report) if isinstance(report, AnswerAudit) else _pairs(report)
+    judge = judge_texts(report._judge or report.source)
+    return replace(made, source=report.source, about=[*made.about, *judge])
 
 
 def _answers(report: AnswerAudit) -> Page:
@@ -57,11 +59,7 @@ def _answers(report: AnswerAudit) -> Page:
     method = "whether an eval catches faults that are planted in answers that it passed"
     return replace(
         _worst_finding(report),
-        source=report.source,
-        about=[
-            ("What is measured", method),
-            *judge_texts(report._judge or report.source),
-        ],
+        about=[("What is measured", method)],
         cautions=report.cautions + error_cautions(report.errors),
         charts=charts,
         facts=facts,
@@ -74,16 +72,15 @@ def _answers(report: AnswerAudit) -> Page:
 def _worst_finding(report: AnswerAudit) -> Page:
     """The headline and its reason are about the same finding."""
     first, found = report.findings[0], _found(report.biases)
-    faults = count(sum(len(kind.trials) for kind in report.planted), "planted fault")
-    ends = (trial.result.outcome for kind in report.planted for trial in kind.trials)
-    if unjudged := Tally.of(ends).errors:
-        faults += f", and gave no verdict on {unjudged:,}"
+    trials = Tally.of(t.result.outcome for kind in report.planted for t in kind.trials)
+    faults = count(trials.total, "planted fault")
+    if trials.errors:
+        faults += f", and gave no verdict on {trials.errors:,}"
     if name := next((name for name in found if first.startswith(f"Found {name}")), ""):
         return Page(f"Bias was found: {name}", "bad", first)
-    if missed := sum(len(kind.missed) for kind in report.planted):
-        return Page(f"Your eval missed {missed:,} of {faults}", "bad", first)
-    caught = any(kind.trials for kind in report.planted) and not report.errors
-    tone: Tone = "good" if caught else "unsure"
+    if trials.passed:
+        return Page(f"Your eval missed {trials.passed:,} of {faults}", "bad", first)
+    tone: Tone = "good" if trials.total and not report.errors else "unsure"
     return Page(first.removesuffix("."), tone, _about(report.biases))
 
 
@@ -114,16 +111,12 @@ def _pairs(report: Audit) -> Page:
         _about(report.biases),
         "bad" if _found(report.biases) else "plain",  # Not found is not absent.
         summary,
-        report.source,
-        cautions,
-        [_chart(report.biases, "pair")],
-        [("Observed", _by_length(report)), *_facts(report.biases)],
-        map(_pair, sorted(report.pairs, key=lambda pair: order.index(_kind(pair)))),
-        len(report.pairs),
-        about=[
-            ("What is measured", method),
-            *judge_texts(report._judge or report.source),
-        ],
+        about=[("What is measured", method)],
+        cautions=cautions,
+        charts=[_chart(report.biases, "pair")],
+        facts=[("Observed", _by_length(report)), *_facts(report.biases)],
+        entries=map(_pair, sorted(report.pairs, key=lambda p: order.index(_kind(p)))),
+        total=len(report.pairs),
     )
 
 
