@@ -23,6 +23,7 @@ _MOVES: dict[str, Tone] = {  # In the order shown.
     "fixed": "good",
     "still passing": "good",
 }
+_FLAGS: dict[str, Tone] = {"Regressed": "bad", "Undecided": "unsure", "": "plain"}
 
 
 def page(report: Comparison) -> Page:
@@ -80,18 +81,21 @@ def changes(title: str, report: Comparison) -> Changes:
     def line(name: str, part: Comparison, flag: str = "") -> Change:
         text = f"{points(*part.change)} points" if part.pairs else "all missing"
         rates = f"from {part._from_and_to}\n" if part.pairs else ""
-        note = f"{rates}{flag}{len(part.pairs):,} paired, p = {part.p_value:.2g}"
-        tone: Tone = tones.get(flag, "plain")
-        return Change(name, len(part.broken), len(part.fixed), text, note, tone)
+        test = f"{len(part.pairs):,} paired, p = {part.p_value:.2g}"
+        note = rates + (f"{flag}: {test}" if flag else test)
+        return Change(name, len(part.broken), len(part.fixed), text, note, _FLAGS[flag])
 
-    tones: dict[str, Tone] = {"Regressed: ": "bad", "Undecided: ": "unsure"}
-    flags = dict.fromkeys(report.regressed_slices, "Regressed: ")
-    flags |= dict.fromkeys(report.undecided_slices, "Undecided: ")
+    lines = [line(*flagged) for flagged in flagged_slices(report)]
+    return Changes(by_column(title, report.by), [line("All rows", report), *lines])
+
+
+def flagged_slices(report: Comparison) -> list[tuple[str, Comparison, str]]:
+    flags = dict.fromkeys(report.regressed_slices, "Regressed")
+    flags |= dict.fromkeys(report.undecided_slices, "Undecided")
     worst_first = sorted(
         report.slices.items(), key=lambda s: (s[0] not in flags, s[1].change[0])
     )
-    lines = [line(slice_name(v), part, flags.get(v, "")) for v, part in worst_first]
-    return Changes(by_column(title, report.by), [line("All rows", report), *lines])
+    return [(slice_name(v), part, flags.get(v, "")) for v, part in worst_first]
 
 
 def _ids(cases: list[Case]) -> str:
