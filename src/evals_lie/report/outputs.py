@@ -1,9 +1,9 @@
 """The report files of a run. None overwrites an input, or outlives a stopped run."""
 
 import logging
-import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -27,6 +27,8 @@ class Outputs:
         self._command, self._given = command, given
         self._paths = {kind: path for kind, path in paths.items() if path}
         self._warnings: list[str] = []
+        files = [f for f in map(given.get, _MEASURED) if isinstance(f, str | PathLike)]
+        self._subject = " → ".join(Path(file).name for file in files)
 
     @contextmanager
     def guarded(self) -> Iterator[Callable[[Any], None]]:
@@ -89,7 +91,7 @@ class Outputs:
             if kind == "junit":
                 write_atomic(path, exports.junit(report))
             else:
-                page = page_of(self._command, report, self._subject(), self._warnings)
+                page = page_of(self._command, report, self._subject, self._warnings)
                 write_atomic(path, self._drawn(kind, page))
 
     def _write_stopped(self, kind: str, cause: str) -> None:
@@ -103,10 +105,4 @@ class Outputs:
             return as_markdown(self._command, page)
         from evals_lie.report import html  # Jinja is slow to import.
 
-        return html._render(self._command, self._subject(), page)
-
-    def _subject(self) -> str:
-        files = map(self._given.get, _MEASURED)
-        return " → ".join(
-            Path(f).name for f in files if isinstance(f, str | os.PathLike)
-        )
+        return html._render(self._command, self._subject, page)
