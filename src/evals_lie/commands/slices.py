@@ -23,15 +23,13 @@ def column_values(cases: Sequence[Case], column: str) -> list[str]:
     names = list(dict.fromkeys(name for row in rows for name in row))
     key = column_key(column)
     # The reader may have renamed it, as it does `query` to `question`.
-    for found in (
-        [name for name in names if name == column],
-        [name for name in names if column_key(name) == key],
-        [name for name in names if key in keys_for([name])],
-    ):
-        if found:
-            return [
-                _text(next((row[n] for n in found if n in row), "")) for row in rows
-            ]
+    found = (
+        [name for name in names if name == column]
+        or [name for name in names if column_key(name) == key]
+        or [name for name in names if key in keys_for([name])]
+    )
+    if found:
+        return [_text(next((row[n] for n in found if n in row), "")) for row in rows]
     with suppress(EvalError):  # It may be no path at all.
         if "." in column and any(inside := [_text(follow(column, r)) for r in rows]):
             return inside
