@@ -188,8 +188,7 @@ class Calibration(Gate, Accounted):
     @property
     def _always_pass(self) -> Rate:
         """The agreement of a judge that reads nothing."""
-        tp, fn, fp, tn = self.matrix
-        return Rate(tp + fn, tp + fn + fp + tn)
+        return Rate(self.rates["tpr"].total, self.rates["agreement"].total)
 
     @property
     def _baseline_caution(self) -> str | None:

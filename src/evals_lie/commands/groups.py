@@ -60,9 +60,8 @@ class Groups:
         return "the sign-flip test over groups" if self else "the sign test"
 
     def always_pass(self, cases: Sequence[Case]) -> Rate:
-        keys = self.keys[: len(cases)]
-        lapsed = {k for k, case in zip(keys, cases, strict=True) if not case.verdict}
-        return Rate(len(set(keys)) - len(lapsed), len(set(keys)))
+        lapses = self._nets(not case.verdict for case in cases)
+        return Rate(lapses.count(0), len(lapses))
 
     def _trials(self, cases: Sequence[Case], repeats: int) -> dict[str, list[float]]:
         """pass^k and pass@k: the chance that all k tries at a task pass, or any does.
