@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -167,21 +168,27 @@ class LLM:
         self.open()
         model = model or self.model(role)
         request = Request(role, model, prompt, temperature, schema, repeat)
-        if not self._recording:
-            reply = self._fetch(request)
-            result = self._read(request, reply, read)
-            if self._unrecorded is not None and self.source == "live":
-                self._unrecorded.append((request, reply.text))
+        with self._recording.lock_for(request) if self._recording else nullcontext():
+            recorded = self._reuse(request)
+            reply = self._fetch(request) if recorded is None else Reply(recorded)
+            if self.on_reply:
+                self.on_reply(request, reply.text)
+            if reply.cut_off:
+                raise CaseError(
+                    "the reply was cut off at the token limit; raise LLM_MAX_TOKENS",
+                    raw=reply.text,
+                )
+            result = read(reply.text)
+            if recorded is None:
+                self._keep(request, reply.text)
             return result
-        with self._recording.lock_for(request):
-            if (text := self._recording.get(request)) is not None:
-                with self._lock:
-                    self.usage.reused += 1
-                return self._read(request, Reply(text), read)
-            reply = self._fetch(request)
-            result = self._read(request, reply, read)
-            self._recording.add(request, reply.text)
-            return result
+
+    def _reuse(self, request: Request) -> str | None:
+        text = self._recording.get(request) if self._recording else None
+        if text is not None:
+            with self._lock:
+                self.usage.reused += 1
+        return text
 
     def _fetch(self, request: Request) -> Reply:
         if self._endpoint:
@@ -198,17 +205,11 @@ class LLM:
             self.usage.add(reply)
         return reply
 
-    def _read(
-        self, request: Request, reply: Reply, read: Callable[[str], Done]
-    ) -> Done:
-        if self.on_reply:
-            self.on_reply(request, reply.text)
-        if reply.cut_off:
-            raise CaseError(
-                "the reply was cut off at the token limit; raise LLM_MAX_TOKENS",
-                raw=reply.text,
-            )
-        return read(reply.text)
+    def _keep(self, request: Request, text: str) -> None:
+        if self._recording:
+            self._recording.add(request, text)
+        elif self._unrecorded is not None and self.source == "live":
+            self._unrecorded.append((request, text))
 
 
 def _final_answer(reply: str) -> str:

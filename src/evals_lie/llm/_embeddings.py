@@ -65,12 +65,10 @@ class Embedder:
         return _of_length_one(vectors.astype(np.float32))
 
     def _is_known(self, text: str) -> bool:
-        recording = self._llm._recording
-        if text not in self._packed and recording:
-            packed = recording.get(Request("embedding", self._model, text))
+        if text not in self._packed:
+            packed = self._llm._reuse(Request("embedding", self._model, text))
             if packed is not None:
-                self._keep(text, packed)
-                self._llm.usage.reused += 1
+                self._accept(text, packed)
         return text in self._packed
 
     def _ask(self, texts: list[str]) -> None:
@@ -94,15 +92,11 @@ class Embedder:
                 f"number of texts was {len(texts)}. {_CHECK}"
             )
         for text, packed in zip(texts, vectors, strict=True):
-            self._keep(text, packed)
+            self._accept(text, packed)
         for text in texts:
-            request = Request("embedding", self._model, text)
-            if self._llm._recording:
-                self._llm._recording.add(request, self._packed[text])
-            elif self._llm._unrecorded is not None:
-                self._llm._unrecorded.append((request, self._packed[text]))
+            self._llm._keep(Request("embedding", self._model, text), self._packed[text])
 
-    def _keep(self, text: str, packed: str) -> None:
+    def _accept(self, text: str, packed: str) -> None:
         about = f'The vector from {self._model} for "{shorten(text, 60)}"'
         try:
             vector = np.frombuffer(b64decode(packed, validate=True), _HALF)
