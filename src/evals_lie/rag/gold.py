@@ -5,6 +5,7 @@ passage says little: what counts is the place where the reference stands in it.
 """
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from evals_lie.rag.overlap import Passage, words_of
@@ -27,12 +28,7 @@ def missing_passage(question: Unquoted, sources: Sequence[Chunk]) -> tuple[str, 
     if not passages:
         return question.passages[0], 0
     chunks = [words_of(source.text) for source in sources]
-    held = {p: [p.held_by(chunk) for chunk in chunks] for p in passages}
-
-    def is_met(need: _Need) -> bool:
-        found = set(need.places) & set().union(*held[need.passage])
-        return len(found) >= need.share * len(need.places)
-
+    by_rank = [{p: p.held_by(chunk) for p in passages} for chunk in chunks]
     asked, reference = set(words_of(question.text)), words_of(question.reference)
     # Each inner list is a choice: any one of its needs will do.
     choices = (
@@ -40,24 +36,22 @@ def missing_passage(question: Unquoted, sources: Sequence[Chunk]) -> tuple[str, 
         or _reworded(passages, set(reference) - asked, asked)
         or [_closest(passage, asked) for passage in passages]
     )
-    ranks = (
-        rank
-        for choice in choices
-        for need in choice
-        for rank, places in enumerate(held[need.passage], 1)
-        if not places.isdisjoint(need.places)
-    )
-    # A gold passage is relevant because the user says so, needed or not.
-    most_of_one = (
-        rank
-        for passage in passages
-        for rank, places in enumerate(held[passage], 1)
-        if len(places) >= _ENOUGH * len(passage.words)
-    )
+
+    def is_met(need: _Need) -> bool:
+        found = set().union(*(held[need.passage] for held in by_rank))
+        return len(found.intersection(need.places)) >= need.share * len(need.places)
+
+    def is_useful(held: dict[Passage, set[int]]) -> bool:
+        # A gold passage is relevant because the user says so, needed or not.
+        if any(len(held[p]) >= _ENOUGH * len(p.words) for p in passages):
+            return True
+        return any(held[n.passage].intersection(n.places) for n in chain(*choices))
+
     unmet = (choice[0] for choice in choices if not any(map(is_met, choice)))
     lacking = next(unmet, None)
     sentence = lacking.passage.quote(lacking.places) if lacking else ""
-    return sentence, min([*ranks, *most_of_one], default=0)
+    ranks = (rank for rank, held in enumerate(by_rank, 1) if is_useful(held))
+    return sentence, next(ranks, 0)
 
 
 def _quoted(
