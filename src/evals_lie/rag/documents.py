@@ -69,6 +69,11 @@ def read_library(folder: Path) -> Library:
         except _Unreadable as problem:
             library.skipped[name] = str(problem)
             log.warning("%s is not indexed: %s", name, problem)
+        except ImportError:
+            raise EvalError(
+                f"{name} needs Docling. In the evals-lie checkout, run: "
+                'pip install ".[docling]"'
+            ) from None
     if not library.documents:
         raise EvalError(
             f"{folder} holds no readable document. Add Markdown, text, PDF, DOCX or "
@@ -85,7 +90,7 @@ def _read(path: Path, name: str) -> Document:
     kind = path.suffix.lower()
     if kind not in PLAIN + CONVERTED:
         raise _Unreadable("it is not Markdown, text, PDF, DOCX or HTML")
-    converter = _docling(name) if kind in CONVERTED else None
+    converter = _converter() if kind in CONVERTED else None
     try:
         if converter is None:
             document = Document(name, read_text(path))
@@ -102,22 +107,10 @@ def _read(path: Path, name: str) -> Document:
 
 
 def _convert(converter: Any, path: Path) -> str:
-    parsed = converter.convert(path).document
-    return str(
-        parsed.export_to_markdown(
-            escape_html=False, escape_underscores=False, image_placeholder=""
-        )
+    markdown: str = converter.convert(path).document.export_to_markdown(
+        escape_html=False, escape_underscores=False, image_placeholder=""
     )
-
-
-def _docling(needed_for: str) -> Any:
-    try:
-        return _converter()
-    except ImportError:
-        raise EvalError(
-            f"{needed_for} needs Docling. In the evals-lie checkout, run: "
-            'pip install ".[docling]"'
-        ) from None
+    return markdown
 
 
 @cache
