@@ -119,7 +119,7 @@ def _seconds(header: str) -> float | None:
     return max(0.0, number)
 
 
-def _parsed(text: str) -> object:
+def _parsed(text: str | bytes) -> object:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):

@@ -13,6 +13,7 @@ from evals_lie.errors import CaseError, EvalError
 from evals_lie.files import read_bytes
 from evals_lie.llm import LLM
 from evals_lie.llm.network import explaining_client_setup, proxy_remedy
+from evals_lie.llm.responses import _parsed
 from evals_lie.rag.documents import files_in
 from evals_lie.rag.knobs import require_k
 from evals_lie.rag.system import Answer, Chunk
@@ -126,10 +127,7 @@ class OpenRAG:
     def _call(self, method: str, path: str, **content: Any) -> dict[str, Any]:
         for base in [self._base] if self._base else BASE_PATHS:
             response = self._send(method, f"{self._url}{base}{path}", content)
-            try:
-                body = response.json()
-            except ValueError:
-                body = None
+            body = _parsed(response.content)
             own_error = isinstance(body, dict) and "error" in body
             web_page = "html" in response.headers.get("content-type", "")
             wrong_path = response.status_code in (404, 405) and not own_error
