@@ -298,3 +298,13 @@ def test_a_flag_is_no_call(flag, unread):
     chat = [user("Hi"), said("Hello.") | flag]
     [row] = read_table([{"messages": chat}], ["answer"]).rows
     assert (row._trace.calls, row._trace.unread) == ([], unread)
+
+
+def test_a_chat_of_nothing_but_an_approval_is_no_crash(caplog):
+    bare = [{"role": "tool", "content": [{"type": "tool-approval-response"}]}]
+    row = {"question": "When?", "must_contain": "Soon"}
+    assert check([row | {"messages": bare, "answer": "Soon."}])
+    assert "the chat is left out" in caplog.text
+    chat = [user("Hi"), said("Hello.")]
+    [case] = check([row | {"messages": chat, "answer": bare}]).cases
+    assert case.outcome == "error" and "no assistant turn" in case.reason

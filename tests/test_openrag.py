@@ -106,6 +106,13 @@ def test_retrieval_only_uses_search_whose_fields_may_be_null(openrag):
     assert blame([ROW], openrag=True, retrieval_only=True).exit_code == 1
 
 
+@pytest.mark.parametrize("results", [[None], [source(), "text"]])
+def test_a_search_result_that_is_no_object_stops_the_run(openrag, results):
+    openrag.results = results
+    done = cli("blame", write("a.jsonl", [ROW]), "--openrag", "--retrieval-only")
+    assert done.code == 2 and "check OPENRAG_URL" in done.err
+
+
 def test_content_stored_under_another_name_counts_as_ingested(openrag):
     openrag.skipped = {"shipping.md": "duplicate_content"}
     assert OpenRAG(LLM(), 3).ingest(ROOT / "sample_docs") == 8

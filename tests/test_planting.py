@@ -45,6 +45,8 @@ def test_self_preference_needs_authors_and_labels():
     rows = [row | {"label": "fail", "author": "ab"[row["id"] % 2]} for row in sums(30)]
     report = audit(rows, judge=lambda row: row["author"] == "a", judge_name="a")
     assert by_name(report.to_dict(), "biases")["self-preference"]["status"] == "found"
+    unnamed = audit(rows, judge=lambda row: row["author"] == "a").to_dict()
+    assert "--judge-name" in by_name(unnamed, "biases")["self-preference"]["detail"]
 
 
 def test_a_change_reaches_every_copy_of_the_answer():

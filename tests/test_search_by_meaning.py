@@ -264,3 +264,18 @@ def test_tracing_a_miss_embeds_nothing_more(embedder, docs):
 def test_a_search_that_would_not_be_used_is_refused(docs, options, message):
     with pytest.raises(EvalError, match=message):
         blame(ROWS, retrieval_only=True, **options)
+
+
+@pytest.mark.parametrize(
+    ("usage", "counted"),
+    [
+        ({"prompt_tokens": 7, "cost": 0.1}, (7, 0.1)),
+        ({"prompt_tokens": "many", "cost": "0.1"}, (0, None)),
+        ("unknown", (0, None)),
+    ],
+)
+def test_odd_usage_figures_lose_no_vector(embedder, usage, counted):
+    embedder.rule = lambda _: Raw({"data": [{"embedding": [1, 0]}], "usage": usage})
+    llm = LLM()
+    assert llm.embed(["a"]).tolist() == [[1, 0]]
+    assert (llm.usage.tokens_in, llm.usage.cost) == counted

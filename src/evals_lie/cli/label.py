@@ -26,7 +26,7 @@ def run(name: str, given: dict[str, Any]) -> int:
     if options.pop("web", False):
         _in_the_browser(**options)
         return HOLDS
-    for name in options.keys() & {"port", "group"}:
+    for name in sorted(options.keys() & {"port", "group"}):
         show.warn(f"note: --{name} is not used without --web")
         del options[name]
     show.conclude(f"{count(label(**options), 'new label')} saved.")

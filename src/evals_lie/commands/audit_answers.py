@@ -165,6 +165,8 @@ def _self_preference(written: list[Trial], judge_name: str) -> Bias:
             side.append((trial.result.passed, trial.original))
     if min(len(own), len(others)) < FEWEST_PAIRS_A_SIDE:
         lack = "needs an author column, and failing labels on rows of both kinds"
+        if others and not own:
+            lack = f'no failing row\'s author is "{judge_name}" (see --judge-name)'
         return Bias(name, lack)
     detail = "extra passes for a bad answer of the judge's own"
     return biases.gap(name, detail, own, others)

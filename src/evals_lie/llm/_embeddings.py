@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from evals_lie.errors import CaseError, EvalError
 from evals_lie.llm.messages import Reply, Request
-from evals_lie.llm.responses import Failure, _parsed, read_response
+from evals_lie.llm.responses import Failure, _billed, _parsed, read_response
 from evals_lie.text import shorten
 
 if TYPE_CHECKING:
@@ -121,14 +121,13 @@ def read_vectors(status: int, headers: Mapping[str, str], text: str) -> Reply | 
     if status >= 300 or not isinstance(body, dict) or body.get("error"):
         return read_response(status, headers, text)  # It fails as a chat call does.
     try:
-        items, usage = body["data"], body.get("usage") or {}
+        items = body["data"]
         # Some servers leave out an index of 0.
         by_index = {item.get("index", 0): item["embedding"] for item in items}
         packed = " ".join(_pack(by_index[at]) for at in range(len(items)))
-        tokens = int(usage.get("prompt_tokens") or 0)
     except (ValueError, KeyError, TypeError, AttributeError):
         return Failure("the reply is not a list of numbers for each index from 0 up")
-    return Reply(packed, tokens_in=tokens, cost=usage.get("cost"))
+    return _billed(packed, body.get("usage"))
 
 
 def _pack(numbers: list[Any]) -> str:

@@ -52,10 +52,10 @@ def read_response(
     if error := body.get("error") or choice.get("error"):
         code = str(_object(error).get("code"))
         return _failure(error, int(code) if code.isdecimal() else 502, headers)
-    return _read_choice(choice, _object(body.get("usage")))
+    return _read_choice(choice, body.get("usage"))
 
 
-def _read_choice(choice: dict[str, Any], usage: dict[str, Any]) -> Reply | Failure:
+def _read_choice(choice: dict[str, Any], usage: object) -> Reply | Failure:
     message = _object(choice.get("message"))
     finish = str(choice.get("finish_reason")).lower()
     content = message.get("content")
@@ -73,7 +73,11 @@ def _read_choice(choice: dict[str, Any], usage: dict[str, Any]) -> Reply | Failu
         text = str(message.get("reasoning_content") or message.get("reasoning"))
         if not _object(_parsed(text)):
             return Failure("the provider sent an empty reply", transient=True)
-    counts = {k: v for k, v in usage.items() if isinstance(v, int | float)}
+    return _billed(text, usage, cut_off)
+
+
+def _billed(text: str, usage: object, cut_off: bool = False) -> Reply:
+    counts = {k: v for k, v in _object(usage).items() if isinstance(v, int | float)}
     return Reply(
         text,
         cut_off=cut_off,

@@ -118,7 +118,8 @@ class OpenRAG:
 
     def _search(self, question: str) -> list[Chunk]:
         reply = self._call("POST", "/search", json={"query": question, "limit": self.k})
-        if not isinstance(results := reply.get("results"), list):
+        results = reply.get("results")
+        if not isinstance(results, list) or any(type(r) is not dict for r in results):
             raise CaseError("OpenRAG's search sent no results list; check OPENRAG_URL")
         # Unlike a chat's sources, a search result with no file name is still a chunk.
         named = [r | {"filename": r.get("filename") or "(unnamed)"} for r in results]

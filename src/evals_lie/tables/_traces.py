@@ -87,7 +87,7 @@ def _read(row: Row, written: Any, lacks: set[str]) -> Trace | None:
     prompt = read_chat(_chat.unwrapped(cells.get("question")))
     given = chat if chat.steps else prompt
     if isinstance(written, list) and not chat.steps and any(map(message_in, written)):
-        odd = next(item for item in written if not message_in(item))
+        odd = next((item for item in written if not message_in(item)), written)
         raise CaseError(f"this is no message that we know: {shorten(as_text(odd), 80)}")
     if not given.steps and not is_message(answer):
         return None
@@ -145,7 +145,8 @@ def _has_said(chat: Chat, reply: Chat) -> bool:
 
 def _is_history(chat: Chat, question: str, reply: Chat) -> bool:
     """Whether the chat was over before this question, and so made no call for it."""
-    if not (question and chat.steps) or _chat.after_the_question(reply.steps):
+    repeats_the_chat = _chat.after_the_question(reply.steps)
+    if repeats_the_chat or not (question and chat.steps and reply.steps):
         return False
     last, said = chat.steps[-1], reply.steps[-1].text
     is_over = last.role == "assistant" and not last.calls and said not in last.text
