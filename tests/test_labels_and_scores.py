@@ -367,6 +367,14 @@ def test_a_lenient_judge_on_the_same_scale_is_compared():
     assert "scale" not in " ".join(calibrate(rows, pass_at=0.5, against=rows).cautions)
 
 
+def test_the_other_judges_scale_is_doubted_though_this_one_gives_no_scores():
+    rows = [{"id": n, "label": n % 2, "verdict": "pass"} for n in range(8)]
+    of_100 = [row | {"verdict": 10 * row["id"] + 10} for row in rows]
+    report = calibrate(rows, pass_at=4, against=of_100)
+    assert "another scale" in " ".join(report.cautions)
+    assert "scale" not in " ".join(calibrate(rows, against=rows).cautions)
+
+
 def test_a_verdict_in_another_spelling_is_the_same_row():
     first, second = marks("1Ap 1Bp")
     rows = [first | {"verdict": "PASS"}, second | {"verdict": "true"}]

@@ -41,6 +41,8 @@ def rows(count):
         ("Incorrect, it says 30.\nIs it polite?\nYes", "error"),
         ("**Incorrect** - it says 30.\nIs it polite?\nTrue", "error"),
         ("No, it says 30.\nIs it polite?\nYes", "error"),
+        ("Overall: no, it says 30.\nIs it polite?\nYes", "error"),
+        ("It says 30.\nOverall: incorrect\nIs it polite?\nYes", "error"),
         ("Correct, it says 14.\nIs it right?\nYes", "pass"),
     ],
 )

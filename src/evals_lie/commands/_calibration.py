@@ -41,6 +41,7 @@ class Calibration(Gate, Accounted):
     _tuned_on: Sequence[Case] = ()  # The labelled rows that the test split left out.
     _labellers: Mapping[str, Any] = field(default_factory=dict)
     _scores: Scores | None = None
+    _has_pass_mark: bool = False  # It is applied to the other judge's scores too.
     _labels_in: str = ""  # The file, if they were kept apart.
 
     def __repr__(self) -> str:
@@ -243,7 +244,8 @@ class Calibration(Gate, Accounted):
         notes += left_out + self.groups.cautions(self.rows)
         if self.against:
             notes += self.against.cautions
-            if self._scores and len({*self.against.other.values()} - {None}) == 1:
+            verdicts = set(self.against.other.values()) - {None}
+            if self._has_pass_mark and len(verdicts) == 1:
                 notes.append(_OTHER_SCALE)
         if hidden := len(places_by(self.rows, self.by)) - len(self.slices):
             notes.append(

@@ -126,6 +126,7 @@ def calibrate(
         _tuned_on=tuned_on,
         _labellers=among_labellers(table, chosen),
         _scores=scores,
+        _has_pass_mark=reading.get("pass_at") is not None,
         _labels_in=Path(reading.get("labels") or "").name,
         _judge=judge.identity if judge else ledger.run_judge,
         _unused=frame.unused,

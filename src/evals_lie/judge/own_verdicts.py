@@ -22,6 +22,7 @@ _HEADING = (
     r"(?:verdict|winner|result|grade|overall(?=\W+(?:pass|fail)|\W*$))"
 )
 _ANNOUNCED = re.compile(rf"{_HEADING}\W+(\w+)(?:\W*$|{_THEN_A_REASON})")
+_SUMMED_UP = re.compile(rf"(?i)\W*(?:final )?overall\W+(\w+)(?:\W*$|{_THEN_A_REASON})")
 
 
 def verdict_word(said: str, pairs: bool, pass_at: float | None) -> str | None:
@@ -69,10 +70,10 @@ def _said_earlier(
     lines: list[str], pairs: bool, pass_at: float | None
 ) -> set[str | None]:
     """A verdict that opens the reply, or is announced. The last line must agree."""
-    # A closing "Yes" may answer any question, so then every opening counts.
-    ends_weakly = _YES_OR_NO.fullmatch(lines[-1])
-    opening = _LOOSE_OPENING if ends_weakly else _OPENING
-    found = [opening.match(lines[0]), *map(_ANNOUNCED.match, lines)]
+    found = [_OPENING.match(lines[0]), *map(_ANNOUNCED.match, lines)]
+    # A closing "Yes" may answer any question, so then looser wordings count too.
+    if ends_weakly := _YES_OR_NO.fullmatch(lines[-1]):
+        found += [_LOOSE_OPENING.match(lines[0]), *map(_SUMMED_UP.match, lines)]
     said = [match[1] for match in found if match]
     # With a verdict for each criterion, the last is not that of the whole.
     if lines[1:] and not re.match(_HEADING, lines[-2]):
