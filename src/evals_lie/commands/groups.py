@@ -112,9 +112,11 @@ class Groups:
 
     def _too_few(self) -> list[str]:
         """A caution, if the groups cannot show how alike their rows are."""
-        if 0 < (total := len(set(self.keys))) < FEWEST_GROUPS:
+        if not self.keys:
+            return []
+        if (total := len(set(self.keys))) < FEWEST_GROUPS:
             few = f"Only {count(total, 'group')}: with fewer than {FEWEST_GROUPS}"
             return [f"{few}, the intervals can be too narrow."]
-        if total and len(self.keys) / stats._usual_size(self.keys) < FEWEST_GROUPS:
+        if len(self.keys) / stats._usual_size(self.keys) < FEWEST_GROUPS:
             return ["The groups are uneven, so the intervals can be too narrow."]
         return []

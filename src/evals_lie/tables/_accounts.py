@@ -30,7 +30,7 @@ _ANSWER = re.compile(
 _STATUS = re.compile(
     r"(?i)(pass|fail|skipp|succe|error|ok|(in)?correct)\w*|good|bad|[{\[].*"
 )
-_BARE = re.compile(r"(?i)true|false|yes|no|[\d.]+")  # A status, or a short answer.
+_BARE = re.compile(r"(?i)true|false|yes|no|[\d.]+")
 _CRITERION = re.compile("rubric|criteri|expect|grading|guideline|requirement|rule")
 _BOOKKEEPING = re.compile(
     r"(?i:(^|[\W_])(id|uuid|idx|index|date|time|timestamp|latency|duration|tokens"
@@ -166,6 +166,12 @@ def _is_another_answer(table: Table, name: str) -> bool:
     differing = ((text, answer) for text, answer in both if text not in ("", answer))
     # LangChain's chains call the reply `result`. Elsewhere it is how a test ended.
     if column_key(name) == "result" and "query" in map(str.lower, table.names):
-        others = (both for both in differing if not _STATUS.fullmatch(both[0]))
-        return any(_BARE.fullmatch(key) or not _BARE.fullmatch(a) for a, key in others)
+        return any(not _is_a_status(text, answer) for text, answer in differing)
     return may_be_the_answer(name) and any(differing)
+
+
+def _is_a_status(result: str, answer: str) -> bool:
+    """A bare "no" or 41 is one, unless the answer beside it is as bare."""
+    if _BARE.fullmatch(result):
+        return not _BARE.fullmatch(answer)
+    return bool(_STATUS.fullmatch(result))

@@ -63,10 +63,11 @@ def as_once_read(row: Row) -> Iterator[Row]:
         steps = [replace(s, text=" ".join(s.blocks)) for s in row._trace.steps]
         _, last, said = split_chat(_turns(steps))
         earlier = split_chat(_turns(steps[:-1]))[1]
-        reply = split_chat(_turns(row._trace.steps))[2]
-        is_the_chats = row.text("answer") == as_text(reply)
+        answers = [row.cells.get("answer")]
+        if row.text("answer") == as_text(split_chat(_turns(row._trace.steps))[2]):
+            answers.append(said)  # Only if the answer is the chat's own reply.
         for question in ("", last, earlier, row._trace.question):
-            for answer in [row.cells.get("answer"), *[said] * is_the_chats]:
+            for answer in answers:
                 yield replace(row, cells={"question": question, "answer": answer})
 
 

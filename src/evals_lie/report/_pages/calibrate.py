@@ -22,12 +22,8 @@ _KINDS: dict[str, Tone] = {  # In the order shown.
     "passed good": "good",
     "unlabelled": "plain",
 }
-_CELLS = {  # By label and verdict, in the order of the matrix.
-    (True, True): "passed good",
-    (True, False): "failed good",
-    (False, True): "passed bad",
-    (False, False): "caught bad",
-}
+_MATRIX = "passed good", "failed good", "passed bad", "caught bad"
+_BY_MARKS = dict(zip(stats._CELLS, _MATRIX, strict=True))  # By label and verdict.
 
 
 def page(report: Calibration) -> Page:
@@ -72,7 +68,7 @@ def page(report: Calibration) -> Page:
 
 
 def _charts(report: Calibration) -> list[Chart]:
-    counts = zip(_CELLS.values(), report.matrix, strict=True)
+    counts = zip(_MATRIX, report.matrix, strict=True)
     cells = [Cell(kind, rows, _KINDS[kind]) for kind, rows in counts]
     across, down = ("Judge: pass", "Judge: fail"), ("Label: pass", "Label: fail")
     rates = [Line.of(name, report.rates[key]) for key, name in _RATES.items()]
@@ -166,7 +162,7 @@ def _among(labellers: Mapping[str, Any]) -> str:
 def _kind(row: Case) -> str:
     if row.verdict is None:
         return "unjudged"
-    return "unlabelled" if row.label is None else _CELLS[row.label, row.verdict]
+    return "unlabelled" if row.label is None else _BY_MARKS[row.label, row.verdict]
 
 
 def _entry(row: Case) -> Entry:
