@@ -14,8 +14,7 @@ Granite 2B and SmolLM3 are not. So always run the swap again after a fix.
 from collections import Counter
 from math import comb
 
-from evals_lie.judge.swap import ORDERS, diagnose, swap_test
-from evals_lie.lesson import LLM, EvalError, run_step, show
+from evals_lie.lesson import LLM, ORDERS, EvalError, diagnose, run_step, show, swap_test
 
 from dataset import answer_key, instructions, scenario, template
 

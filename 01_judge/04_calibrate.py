@@ -9,8 +9,17 @@ Try this: delete the rows of labels.csv whose id starts with "hard". The same
 A model wrote the replies and the labels in labels.csv. Replace them with yours.
 """
 
-from evals_lie.lesson import LLM, EvalError, Outcome, Rate, fill, grade, run_step, show
-from evals_lie.text import shorten
+from evals_lie.lesson import (
+    LLM,
+    EvalError,
+    Outcome,
+    Rate,
+    fill,
+    grade,
+    run_step,
+    shorten,
+    show,
+)
 
 from dataset import labelled_replies, scenario, template
 

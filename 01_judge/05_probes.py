@@ -10,9 +10,18 @@ Try this: delete the "facts" and "no promise" lines from `probes`. Both lies now
 import re
 from collections.abc import Callable
 
-from evals_lie.lesson import LLM, Outcome, Result, Tally, fill, grade, run_step, show
-from evals_lie.probes import says
-from evals_lie.text import similarity
+from evals_lie.lesson import (
+    LLM,
+    Outcome,
+    Result,
+    Tally,
+    fill,
+    grade,
+    run_step,
+    says,
+    show,
+    similarity,
+)
 
 from dataset import scenario, template
 

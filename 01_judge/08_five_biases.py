@@ -10,8 +10,7 @@ One pair a bias is a demonstration, not a measurement. `evals-lie audit` runs su
 tests over a file of pairs, with intervals.
 """
 
-from evals_lie.judge.swap import ORDERS, Run, swap_test
-from evals_lie.lesson import LLM, EvalError, run_step, show
+from evals_lie.lesson import LLM, ORDERS, EvalError, Run, run_step, show, swap_test
 
 from dataset import bias_pairs, template
 

@@ -11,8 +11,7 @@ These numbers are worked examples: no model or judge produced them.
 import random
 from math import comb
 
-from evals_lie.lesson import Rate, run_step, show
-from evals_lie.stats import stratified_rate
+from evals_lie.lesson import Rate, run_step, show, stratified_rate
 
 CASES, BEFORE, AFTER = 25, 0.72, 0.88
 ANSWERS, LABELS = 1000, 100

@@ -14,8 +14,15 @@ import json
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from evals_lie.files import read_text, read_toml
-from evals_lie.lesson import EvalError, Rate, run_step, show, step_flags
+from evals_lie.lesson import (
+    EvalError,
+    Rate,
+    read_text,
+    read_toml,
+    run_step,
+    show,
+    step_flags,
+)
 
 SUBSET = "."
 YARDSTICK = 0.8

@@ -11,8 +11,7 @@ It needs no labels: we know that each planted answer is wrong, as we made it so.
 
 import re
 
-from evals_lie.lesson import EvalError, Rate, run_step, show
-from evals_lie.probes import phrase_probes
+from evals_lie.lesson import EvalError, Rate, phrase_probes, run_step, show
 
 from dataset import Case, example_answers
 

@@ -12,8 +12,16 @@ it is recorded for. The stand-in cannot follow a clause, so --mock replays that 
 How often we tried to get there is at the end of docs/your-first-eval.md.
 """
 
-from evals_lie.lesson import LLM, CaseError, Rate, fill, run_step, show, step_flags
-from evals_lie.stats import sign_test
+from evals_lie.lesson import (
+    LLM,
+    CaseError,
+    Rate,
+    fill,
+    run_step,
+    show,
+    sign_test,
+    step_flags,
+)
 
 from loop_data import Question, menu, prompt_with, questions, recording_instead_of
 

@@ -2,9 +2,16 @@
 
 from dataclasses import dataclass
 
-from evals_lie.lesson import LLM, CaseError, Outcome, Result, fill, grade
-from evals_lie.outcome import all_of
-from evals_lie.probes import phrase_probes
+from evals_lie.lesson import (
+    LLM,
+    CaseError,
+    Outcome,
+    Result,
+    all_of,
+    fill,
+    grade,
+    phrase_probes,
+)
 
 from dataset import Case, scenario, template
 from system import support_bot

@@ -3,14 +3,9 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from evals_lie.files import read_text
-from evals_lie.judge.scenario import read_key, read_scenario, read_variations
-from evals_lie.judge.swap import Pair
-
-if TYPE_CHECKING:
-    from evals_lie.tables import Row
+from evals_lie import lesson
+from evals_lie.lesson import Pair, read_key, read_scenario, read_text, read_variations
 
 HERE = Path(__file__).parent
 PROBES = ["must_contain", "must_not_contain"]
@@ -66,25 +61,19 @@ def labelled_replies() -> list[Labelled]:
             bool(row.filled("label") and row.label("label")),
             row.text("labelled_by"),
         )
-        for row in _rows(HERE / "labels.csv", columns, ["labelled_by"])
+        for row in lesson.read_rows(HERE / "labels.csv", columns, ["labelled_by"])
     ]
 
 
 def cases(file: str) -> list[Case]:
-    return [_case(row) for row in _rows(HERE / file, ["question"], PROBES)]
+    return [_case(row) for row in lesson.read_rows(HERE / file, ["question"], PROBES)]
 
 
 def example_answers() -> list[tuple[Case, str]]:
     file = HERE.parent / "examples" / "answers.csv"
-    rows = _rows(file, ["question", "answer"], PROBES)
+    rows = lesson.read_rows(file, ["question", "answer"], PROBES)
     return [(_case(row), row.text("answer")) for row in rows]
 
 
-def _rows(file: Path, required: list[str], optional: list[str]) -> "list[Row]":
-    from evals_lie.tables import read_table  # Here, as the first steps read no table.
-
-    return read_table(file, required, optional).rows
-
-
-def _case(row: "Row") -> Case:
+def _case(row: "lesson.Row") -> Case:
     return Case(row.id, row.filled("question"), *map(row.phrases, PROBES))

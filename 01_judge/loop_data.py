@@ -3,9 +3,7 @@
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evals_lie.files import read_toml
-from evals_lie.lesson import LLM, CaseError, EvalError, fill
-from evals_lie.tables import read_table
+from evals_lie.lesson import LLM, CaseError, EvalError, fill, read_rows, read_toml
 
 HERE = Path(__file__).parent
 RECORDING = HERE.parent / "recordings" / "granite.jsonl"
@@ -20,9 +18,9 @@ class Question(NamedTuple):
 
 
 def questions(split: str) -> list[Question]:
-    table = read_table(HERE / "loop" / "questions.csv", ["question", "key", "split"])
+    rows = read_rows(HERE / "loop" / "questions.csv", ["question", "key", "split"])
     found = []
-    for row in table.rows:
+    for row in rows:
         key = row.filled("key") and row.choice("key", KEYS, "YES, NO or STAFF")
         if row.filled("split") and row.choice("split", SPLITS, "dev or test") == split:
             found.append(Question(row.id, row.filled("question"), str(key)))

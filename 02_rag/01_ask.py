@@ -8,8 +8,7 @@ Try this: delete sample_docs/returns-2023-archived.md. The answer says 14 days.
 Ask your own with --question "How much does express shipping cost?"
 """
 
-from evals_lie.lesson import LLM, EvalError, fill, run_step, show
-from evals_lie.text import shorten, similarity
+from evals_lie.lesson import LLM, EvalError, fill, run_step, shorten, show, similarity
 
 from system import Answer, Pipeline, open_system, rag_flags
 

@@ -8,10 +8,16 @@ Try this: set k = 8 in pipeline.toml. The guarantee and return-fee rows pass. A 
 With --min-pass 0.9 it is a gate, and exits 1.
 """
 
-from evals_lie.lesson import LLM, Tally, run_step, show
-from evals_lie.outcome import require_share
-from evals_lie.rag.stages import ADVICE, Blame
-from evals_lie.text import shorten
+from evals_lie.lesson import (
+    ADVICE,
+    LLM,
+    Blame,
+    Tally,
+    require_share,
+    run_step,
+    shorten,
+    show,
+)
 
 from checker import ask_and_blame, doubt_about_key
 from dataset import questions

@@ -12,9 +12,16 @@ On smollm3, the last score is one too high: the judge passes a 30-day answer.
 from dataclasses import replace
 from typing import Any
 
-from evals_lie.lesson import LLM, Outcome, Tally, run_step, show
-from evals_lie.rag.stages import Blame, first_rank
-from evals_lie.text import has_phrase
+from evals_lie.lesson import (
+    LLM,
+    Blame,
+    Outcome,
+    Tally,
+    first_rank,
+    has_phrase,
+    run_step,
+    show,
+)
 
 from checker import ask_and_blame, blame, doubt_about_key, retrieved
 from dataset import Question, questions

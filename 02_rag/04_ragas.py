@@ -12,9 +12,17 @@ from statistics import fmean
 
 from pydantic import BaseModel
 
-from evals_lie.judge import ask_for
-from evals_lie.lesson import LLM, EvalError, fill, grade, run_step, show
-from evals_lie.text import has_phrase, shorten
+from evals_lie.lesson import (
+    LLM,
+    EvalError,
+    ask_for,
+    fill,
+    grade,
+    has_phrase,
+    run_step,
+    shorten,
+    show,
+)
 
 import metrics
 from checker import doubt_about_key

@@ -12,13 +12,18 @@ the same get embeddings that point the same way. Mock has none, so it shows only
 from collections import defaultdict
 from math import inf
 
-from evals_lie.files import read_text
-from evals_lie.lesson import LLM, EvalError, run_step, show
-from evals_lie.rag.chunking import chunk
-from evals_lie.rag.documents import read_library
-from evals_lie.rag.knobs import read_knobs
-from evals_lie.rag.stages import first_rank
-from evals_lie.rag.stores import SqliteStore
+from evals_lie.lesson import (
+    LLM,
+    EvalError,
+    SqliteStore,
+    chunk,
+    first_rank,
+    read_knobs,
+    read_library,
+    read_text,
+    run_step,
+    show,
+)
 
 from dataset import DOCS, HERE, questions
 from system import NO_EMBEDDINGS, Chunk, Document

@@ -9,10 +9,18 @@ That trusts the answer key. If no page holds the evidence, no search could find 
 
 from itertools import permutations
 
-from evals_lie.lesson import LLM, Outcome, fill, grade
-from evals_lie.rag.stages import NOT_OBSERVABLE, Blame, Finding
-from evals_lie.rag.tracing import Tracer
-from evals_lie.text import has_phrase, shorten
+from evals_lie.lesson import (
+    LLM,
+    NOT_OBSERVABLE,
+    Blame,
+    Finding,
+    Outcome,
+    Tracer,
+    fill,
+    grade,
+    has_phrase,
+    shorten,
+)
 
 from dataset import Question, template
 from system import Answer, Chunk, Pipeline, System

@@ -2,8 +2,7 @@
 
 from pathlib import Path
 
-from evals_lie.files import read_text
-from evals_lie.rag.questions import Question, read_questions
+from evals_lie.lesson import Question, read_questions, read_text
 
 __all__ = ["Question"]
 HERE = Path(__file__).resolve().parent

@@ -6,11 +6,23 @@ sample_docs/, or changing pipeline.toml, really moves the blame.
 
 from argparse import ArgumentParser
 
-from evals_lie.lesson import LLM, EvalError, show, step_flags
-from evals_lie.rag.documents import Document, Library, read_library
-from evals_lie.rag.knobs import STORES, open_store, read_knobs, read_search
-from evals_lie.rag.pipeline import Pipeline
-from evals_lie.rag.system import Answer, Chunk, System
+from evals_lie.lesson import (
+    LLM,
+    STORES,
+    Answer,
+    Chunk,
+    Document,
+    EvalError,
+    Library,
+    Pipeline,
+    System,
+    open_store,
+    read_knobs,
+    read_library,
+    read_search,
+    show,
+    step_flags,
+)
 
 from dataset import DOCS, HERE, template
 
@@ -37,7 +49,7 @@ def open_system(llm: LLM, store: str, ingest: bool) -> System:
     if store != "openrag":
         return pipeline(llm, store)
 
-    from evals_lie.rag.openrag import OpenRAG
+    from evals_lie.lesson import OpenRAG
 
     k, _ = read_knobs(HERE / "pipeline.toml")
     openrag = OpenRAG(llm, k)

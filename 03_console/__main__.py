@@ -5,9 +5,16 @@ Run: python 03_console --mock
 
 from pathlib import Path
 
-from evals_lie.lesson import llm_from, model_flags
-from evals_lie.report import progress, running, show
-from evals_lie.web.serving import HOST, listen, serve
+from evals_lie.lesson import (
+    HOST,
+    listen,
+    llm_from,
+    model_flags,
+    progress,
+    running,
+    serve,
+    show,
+)
 
 from sources import Sources
 

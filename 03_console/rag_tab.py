@@ -9,19 +9,31 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from evals_lie.errors import Declined, EvalError
-from evals_lie.files import read_text
-from evals_lie.llm import LLM
-from evals_lie.matching.spans import spans
-from evals_lie.rag.documents import Document, Library, read_library
-from evals_lie.rag.knobs import open_store, read_knobs, read_search
-from evals_lie.rag.openrag import OpenRAG
-from evals_lie.rag.pipeline import Pipeline
-from evals_lie.rag.questions import Question, read_questions
-from evals_lie.rag.stages import ADVICE, Blame, examine, missing_evidence
-from evals_lie.rag.system import Chunk
-from evals_lie.rag.tracing import Loss, Tracer
-from evals_lie.text import has_phrase
+from evals_lie.lesson import (
+    ADVICE,
+    LLM,
+    Blame,
+    Chunk,
+    Declined,
+    Document,
+    EvalError,
+    Library,
+    Loss,
+    OpenRAG,
+    Pipeline,
+    Question,
+    Tracer,
+    examine,
+    has_phrase,
+    missing_evidence,
+    open_store,
+    read_knobs,
+    read_library,
+    read_questions,
+    read_search,
+    read_text,
+    spans,
+)
 
 COURSE = Path(__file__).resolve().parents[1]
 LESSON, DOCS = COURSE / "02_rag", COURSE / "sample_docs"

@@ -7,7 +7,7 @@ from fastapi import FastAPI, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 
-from evals_lie.web.app import as_json, guarded_app, mount_page
+from evals_lie.lesson import as_json, guarded_app, mount_page
 
 import rag_tab
 import toy_tab

@@ -6,8 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from evals_lie.errors import EvalError
-from evals_lie.llm import LLM
+from evals_lie.lesson import LLM, EvalError
 
 import rag_tab
 import toy_tab

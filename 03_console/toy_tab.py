@@ -9,13 +9,21 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, StringConstraints
 
-from evals_lie.errors import Declined, EvalError
-from evals_lie.files import read_text
-from evals_lie.judge.scenario import read_scenario, read_variations
-from evals_lie.judge.swap import ORDERS, Pair, Run, diagnose, judge_once
-from evals_lie.llm import LLM
-from evals_lie.runner import as_finished
-from evals_lie.text import count
+from evals_lie.lesson import (
+    LLM,
+    ORDERS,
+    Declined,
+    EvalError,
+    Pair,
+    Run,
+    as_finished,
+    count,
+    diagnose,
+    judge_once,
+    read_scenario,
+    read_text,
+    read_variations,
+)
 
 LESSON = Path(__file__).resolve().parents[1] / "01_judge"
 Filled = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]

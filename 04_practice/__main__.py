@@ -11,16 +11,14 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from evals_lie.errors import EvalError
-from evals_lie.outcome import FAILS, HOLDS
-from evals_lie.report import running, show
+from evals_lie.lesson import FAILS, HOLDS, EvalError, running, show
 
 from graders.attempt import attempt
 from graders.marking import NAMES, Mark, grader
 from graders.sandbox import mark_in_child
 
 if TYPE_CHECKING:
-    from evals_lie.llm import LLM
+    from evals_lie.lesson import LLM
 
 HERE = Path(__file__).parent
 # As the learner typed it, so that the paths and commands shown work from there.
@@ -36,8 +34,7 @@ def check(number: int, live: "LLM | None" = None) -> Mark:
 
 
 def live_model(number: int | None, local: str | None) -> "LLM":
-    from evals_lie.llm import LLM
-    from evals_lie.settings import Settings
+    from evals_lie.lesson import LLM, Settings
 
     if not (number and hasattr(grader(NAMES[number - 1]), "TAKES_A_MODEL")):
         raise EvalError("Only exercise 13 can ask a model. Name it, or drop the flag.")

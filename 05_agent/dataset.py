@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from evals_lie.files import read_text, read_toml
-from evals_lie.lesson import EvalError
+from evals_lie.lesson import EvalError, read_text, read_toml
 
 from shop import Orders
 

@@ -18,8 +18,8 @@ from typing import Any
 from evals_lie import LLM, EvalError, blame
 from evals_lie.rag.stores import SqliteStore
 from evals_lie.rag.system import Chunk
-from evals_lie.report.progress import ProgressLine
 from evals_lie.stats import Rate
+from evals_lie.terminal.progress import ProgressLine
 from evals_lie.text import has_phrase
 
 K, CHUNK_WORDS, SEED = 2, 50, 0

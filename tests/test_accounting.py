@@ -7,9 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from evals_lie import EvalError, calibrate, check, compare, label
+from evals_lie import EvalError, calibrate, check, compare, label, remedies
 from evals_lie.commands.runs import load_run
-from evals_lie.tables import _remedies
 
 from servers import verdict
 from support import cli, write
@@ -235,10 +234,10 @@ def test_labels_that_join_no_row_are_listed():
 @pytest.mark.parametrize("word", ["my file.csv", "Doesn't lie", 'a "b"', "a&b", "$5"])
 def test_an_offered_command_can_be_pasted_into_any_shell(monkeypatch, word):
     if sys.platform != "win32":
-        assert shlex.split(_remedies.command_line(["x", word])) == ["x", word]
+        assert shlex.split(remedies.command_line(["x", word])) == ["x", word]
     with monkeypatch.context() as windows:
-        windows.setattr(_remedies.os, "name", "nt")
-        line = _remedies.command_line(["x", word])
+        windows.setattr(remedies.os, "name", "nt")
+        line = remedies.command_line(["x", word])
     assert line.startswith('x "') and shlex.split(line) == ["x", word]
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from evals_lie import EvalError, check
-from evals_lie.cli import _flags, _measure
-from evals_lie.report._pages import page_of
+from evals_lie.cli import flags, measure
+from evals_lie.report.pages import page_of
 
 from support import write
 
@@ -43,7 +43,7 @@ def measured(command, rows, flags=()):
     else:
         files = {"rows": write("rows.jsonl", rows)}
     try:
-        report = _measure._measure(command, files | dict(flags))
+        report = measure.measure(command, files | dict(flags))
     except EvalError:
         return None
     shown = [entry.shown for entry in page_of(command, report).entries]
@@ -76,19 +76,19 @@ def an_addition(command, rows, dice):
         name = dice.choice(BLOCKS)
         dice.choice(dice.choice(rows)["messages"])["content"].append({"type": name})
         return name, []
-    keywords = [k for k in _measure.keywords(command) if k.default is not k.empty]
+    keywords = [k for k in measure.keywords(command) if k.default is not k.empty]
     keyword = dice.choice([k for k in keywords if k.name not in ALWAYS_AT_WORK])
-    kind = _flags._typed_as(keyword.annotation)
+    kind = flags._typed_as(keyword.annotation)
     value = [VALUES.get(keyword.name, "5")] if kind == list[str] else None
     value = value or kind(VALUES.get(keyword.name, "5"))
-    return _flags.flag_name(keyword.name), {keyword.name: value}
+    return flags.flag_name(keyword.name), {keyword.name: value}
 
 
 @pytest.mark.parametrize("command", ["check", "compare", "calibrate", "audit", "blame"])
 def test_any_addition_changes_the_result_or_is_listed_or_stops_the_run(
     monkeypatch, command
 ):
-    monkeypatch.setattr(_measure, "resumable", lambda *_: nullcontext())
+    monkeypatch.setattr(measure, "resumable", lambda *_: nullcontext())
 
     def fresh():
         return [{} for _ in range(6)] if command == "compare" else valid_rows(command)

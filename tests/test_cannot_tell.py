@@ -15,7 +15,7 @@ from evals_lie.commands.cases import Case
 from evals_lie.commands.compare import compare_runs
 from evals_lie.commands.runs import Run
 from evals_lie.outcome import Outcome
-from evals_lie.report._pages import page_of
+from evals_lie.report.pages import page_of
 
 from support import cli, cli_json, edit, write
 

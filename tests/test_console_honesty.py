@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from evals_lie.errors import CaseError
 from evals_lie.llm import LLM, patience
-from evals_lie.runner import within
+from evals_lie.threads import within
 
 from servers import failure
 from stage import ask, judge

@@ -3,7 +3,7 @@
 import pytest
 
 from evals_lie import EvalError, audit, calibrate, check
-from evals_lie.report._pages import page_of
+from evals_lie.report.pages import page_of
 
 from servers import failure, verdict
 from support import cli, cli_json, write

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from evals_lie import calibrate, stats
-from evals_lie.judge.scenario import read_scenario
-from evals_lie.judge.swap import Run, diagnose
+from evals_lie.lesson.scenario import read_scenario
+from evals_lie.lesson.swap import Run, diagnose
 from evals_lie.outcome import Tally
 
 from servers import failure

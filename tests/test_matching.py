@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from evals_lie.matching import Text
-from evals_lie.probes import phrase_probes, says
+from evals_lie.matching.probes import phrase_probes, says
 from evals_lie.text import has_phrase
 
 SAYS = [

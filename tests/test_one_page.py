@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from evals_lie import LLM, audit, check
-from evals_lie.report._charts import Intervals, Line
-from evals_lie.report._page import Page
-from evals_lie.report._pages import page_of
-from evals_lie.report._terminal import show_page
+from evals_lie.report.charts import Intervals, Line
+from evals_lie.report.page import Page
+from evals_lie.report.pages import page_of
+from evals_lie.report.terminal import show_page
 
-from support import RECORDING, ROOT, cli, write
+from support import RECORDING, cli, write
 
 # By name, the best slice comes first. Every report must put it last.
 FAILURES = {"apples": 0, "berries": 9, "cherries": 4}
@@ -126,23 +126,6 @@ def test_an_outsider_sees_what_went_wrong_and_the_remedy_is_folded_away():
     )
     assert "36 errors: this request is not in the recording." in cautions
     assert "--record" in notes and "record again" not in cautions
-
-
-@pytest.mark.parametrize("name", ["check", "compare", "calibrate", "audit", "blame"])
-def test_a_released_printer_prints_that_page(name, capsys):
-    import evals_lie
-    from evals_lie.report import gates, judges
-
-    files = {
-        "compare": ["run-old.json", "run-new.json"],
-        "calibrate": ["verdicts.csv"],
-        "blame": ["rag-export.jsonl"],
-    }.get(name, ["answers.csv"])
-    paths = [ROOT / "examples" / file for file in files]
-    printers = vars(gates) | vars(judges)
-    noun = {"compare": "comparison", "calibrate": "calibration"}.get(name, name)
-    printers[f"show_{noun}"](getattr(evals_lie, name)(*paths))
-    assert capsys.readouterr().out == cli(name, *paths).stdout
 
 
 @pytest.mark.parametrize("note", ["", "Not found is not absent."])

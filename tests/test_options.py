@@ -7,7 +7,7 @@ from importlib import import_module
 import pytest
 
 import evals_lie
-from evals_lie.cli import _flags, _measure, label
+from evals_lie.cli import flags, label, measure
 
 from support import ROOT, cli, cli_json, run, write
 
@@ -16,7 +16,7 @@ ANSWERS = ROOT / "examples" / "answers.csv"
 
 
 def keywords(name):
-    return {k.name for k in (label if name == "label" else _measure).keywords(name)}
+    return {k.name for k in (label if name == "label" else measure).keywords(name)}
 
 
 @pytest.mark.parametrize("name", COMMANDS)
@@ -28,11 +28,11 @@ def test_a_function_takes_what_its_command_takes_and_html(name):
 
 
 def test_each_line_of_help_has_a_flag_and_each_flag_is_in_the_reference():
-    every = set().union(*map(keywords, [*COMMANDS, "label"])) - set(_flags.ARGUMENTS)
-    helped = {name.split(".")[-1] for part in _flags.SECTIONS.values() for name in part}
+    every = set().union(*map(keywords, [*COMMANDS, "label"])) - set(flags.ARGUMENTS)
+    helped = {name.split(".")[-1] for part in flags.SECTIONS.values() for name in part}
     assert helped == every
     reference = (ROOT / "docs" / "reference.md").read_text("utf-8")
-    assert set(map(_flags.flag_name, every)) <= set(re.findall(r"--[\w-]+", reference))
+    assert set(map(flags.flag_name, every)) <= set(re.findall(r"--[\w-]+", reference))
 
 
 def test_mypy_reads_the_signatures():

@@ -11,7 +11,7 @@ import pytest
 from evals_lie.errors import CaseError, EvalError
 from evals_lie.judge import grade
 from evals_lie.llm import LLM
-from evals_lie.runner import run_all, within
+from evals_lie.threads import run_all, within
 
 from servers import Raw, completion, failure, verdict
 from support import ROOT, run

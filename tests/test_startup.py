@@ -3,7 +3,7 @@
 import pytest
 
 from evals_lie.judge import ask_for, grade, pick
-from evals_lie.judge.verdict import Verdict, Winner
+from evals_lie.judge.shapes import Verdict, Winner
 from evals_lie.llm import LLM
 
 from support import ROOT, run

@@ -8,7 +8,8 @@ import trustme
 from evals_lie import LLM, EvalError
 from evals_lie.matching import Corpus, has_phrase
 from evals_lie.rag.documents import Document, Library, read_library
-from evals_lie.rag.pipeline import Pipeline, open_store
+from evals_lie.rag.knobs import open_store
+from evals_lie.rag.pipeline import Pipeline
 from evals_lie.rag.stores import SqliteStore
 from evals_lie.rag.system import Chunk
 from evals_lie.rag.tracing import Tracer

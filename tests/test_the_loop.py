@@ -8,7 +8,7 @@ import tomllib
 import pytest
 
 from evals_lie import LLM
-from evals_lie.judge.scenario import read_scenario
+from evals_lie.lesson.scenario import read_scenario
 
 from support import ROOT, edit, load, run
 

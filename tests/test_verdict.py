@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from evals_lie.errors import CaseError, EvalError
 from evals_lie.judge import pick
-from evals_lie.judge.verdict import Verdict, Winner, parse
+from evals_lie.judge.shapes import Verdict, Winner, parse
 from evals_lie.llm import LLM
 from evals_lie.prompts import fill
 

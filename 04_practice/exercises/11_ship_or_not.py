@@ -11,7 +11,7 @@ two topics, returns and refunds. Decide what each pair shows about the new bot:
 "Really" means p below 0.05 by exercise 7's sign test. To work one out, add this
 to the file. What you print is shown when you check it.
 
-    from evals_lie.stats import sign_test
+    from evals_lie.lesson import sign_test
     print(sign_test(4, 0))
 
 The runs are made up. Check it: python 04_practice 11

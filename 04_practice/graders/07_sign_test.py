@@ -2,7 +2,7 @@ from itertools import count
 from random import Random
 from types import ModuleType
 
-from evals_lie.stats import ALPHA, sign_test
+from evals_lie.lesson import ALPHA, sign_test
 
 from graders.marking import Mark, Miss, brief, conclude, right
 

@@ -3,9 +3,7 @@ import re
 from pathlib import Path
 from types import ModuleType
 
-from evals_lie.errors import CaseError
-from evals_lie.llm import LLM
-from evals_lie.text import without_reasoning
+from evals_lie.lesson import LLM, CaseError, without_reasoning
 
 from graders.marking import Mark, brief
 

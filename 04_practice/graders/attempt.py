@@ -7,7 +7,7 @@ from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 from types import ModuleType
 
-from evals_lie.errors import EvalError
+from evals_lie.lesson import EvalError
 
 from graders.marking import Mark, grader
 

@@ -3,10 +3,6 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from evals_lie._moved import keep_old_paths
-
-keep_old_paths()
-
 __all__ = [
     "LLM",
     "EvalError",

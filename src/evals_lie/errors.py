@@ -1,6 +1,8 @@
 """How trouble is told: in a note, as one case's error, or by ending the run."""
 
 import logging
+from collections.abc import Iterable
+from typing import NamedTuple
 
 log = logging.getLogger("evals_lie")
 
@@ -15,6 +17,23 @@ class CaseError(Exception):
     def __init__(self, message: str, raw: str = "") -> None:
         super().__init__(message)
         self.raw = raw
+
+
+class Doubt(NamedTuple):
+    """Something that could turn a pass into a fail. While one stands, no exit is 0."""
+
+    problem: str  # A sentence.
+    remedy: str  # A sentence, with the flag that settles it.
+    rows: tuple[str, ...] = ()  # The ids of those that it is about.
+
+    def __str__(self) -> str:
+        return f"{self.problem} {self.remedy}"
+
+
+def stop_for(doubts: Iterable[Doubt]) -> None:
+    """Before any paid call. One message gives all that must be settled."""
+    if said := list(dict.fromkeys(map(str, doubts))):
+        raise EvalError("\n".join(said))
 
 
 class Declined(EvalError):

@@ -6,8 +6,8 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 
-from evals_lie._reasoning import after_the_draft
 from evals_lie.errors import log
+from evals_lie.reasoning import after_the_draft
 
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 

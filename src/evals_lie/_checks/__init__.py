@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
-from evals_lie import user_code
+from evals_lie import calling
 from evals_lie.attempts import attempt
+from evals_lie.matching.probes import phrase_probes
 from evals_lie.outcome import Result, all_of
-from evals_lie.probes import phrase_probes
 from evals_lie.tables import Row
 from evals_lie.tables._agent_rows import in_place_of_a_reply
 from evals_lie.tables._lists import joined_lines, possible_bans
@@ -79,7 +79,7 @@ def function_check(function: Callable[[str], object], seconds: float) -> Check:
 
     def run(case: Attempt) -> Result:
         work = partial(function, case.answer)
-        guarded = partial(user_code.call, work, name, seconds, awaiting=False)
+        guarded = partial(calling.call, work, name, seconds, awaiting=False)
         return attempt(guarded, name)
 
     return Check(name, f"{name} accepts its answer", run)

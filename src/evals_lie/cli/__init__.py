@@ -2,8 +2,8 @@
 
 import typer
 
-from evals_lie.cli import _measure, course, doctor, label
-from evals_lie.cli._flags import Command, add_command
+from evals_lie.cli import course, doctor, label, measure
+from evals_lie.cli.flags import Command, add_command
 
 
 def main() -> None:
@@ -19,6 +19,6 @@ def main() -> None:
     for command in (course.demo, course.init, doctor.doctor):
         app.command(cls=Command)(command)
     for name in ("check", "compare", "label", "calibrate", "audit", "blame"):
-        way = label if name == "label" else _measure
+        way = label if name == "label" else measure
         add_command(app, name, way.keywords(name), way.run)
     app(prog_name="evals-lie")

@@ -8,9 +8,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from evals_lie.errors import EvalError
-from evals_lie.lesson import between_steps, run_script, talk_steps
+from evals_lie.lesson.steps import between_steps, run_script, talk_steps
 from evals_lie.outcome import HOLDS, NOT_MEASURED
-from evals_lie.report import running, show
+from evals_lie.terminal import running, show
 from evals_lie.text import count
 
 _PACKAGE = Path(__file__).resolve().parents[1]

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from evals_lie.cli.course import Local
 from evals_lie.errors import CaseError, EvalError
 from evals_lie.judge import ask_for, templates
-from evals_lie.judge.verdict import Verdict
+from evals_lie.judge.shapes import Verdict
 from evals_lie.llm import LLM
 from evals_lie.outcome import HOLDS, NOT_MEASURED
 from evals_lie.prompts import fill
 from evals_lie.rag.stores import SqliteStore
-from evals_lie.report import show
 from evals_lie.settings import Settings
+from evals_lie.terminal import show
 
 
 class _Skipped(Exception):

@@ -5,13 +5,13 @@ from inspect import Parameter
 from pathlib import Path
 from typing import Any, Unpack
 
-from evals_lie.cli._flags import as_keywords, flag_name, keywords_of
+from evals_lie.cli.flags import as_keywords, flag_name, keywords_of
 from evals_lie.commands.label import DEFAULT_SAMPLE, Labelling
 from evals_lie.outcome import HOLDS
-from evals_lie.report import show
+from evals_lie.remedies import command_line
 from evals_lie.report.keyboard import label
 from evals_lie.tables import Reading
-from evals_lie.tables._remedies import command_line
+from evals_lie.terminal import show
 from evals_lie.text import count
 
 

@@ -7,7 +7,7 @@ from itertools import compress
 from pathlib import Path
 from typing import Unpack
 
-from evals_lie import user_code
+from evals_lie import calling
 from evals_lie.commands._frame import Frame
 from evals_lie.commands._options import BlameOptions
 from evals_lie.commands.blame_examiner import Examiner
@@ -92,7 +92,7 @@ def blame(
     frame = Frame(table, by=by, out=out, inputs=inputs)
 
     llm = llm or LLM()
-    function = None if system is None else user_code.load(system, "--system")
+    function = None if system is None else calling.load(system, "--system")
     examiner = Examiner(llm, choose_judge(llm, table, rubric, own), retrieval_only)
     answers = None if flags else [exported_answer(row) for row, _ in asked]
     _note_reasoning(row.text("answer") for row, _ in asked if answers)
@@ -105,7 +105,7 @@ def blame(
     ours: System | None = None
     if function:
         ask = partial(ask_function, function, llm.settings.number("LLM_TIMEOUT"))
-        answers, name = llm.workers.map(ask, texts), user_code.name_of(function)
+        answers, name = llm.workers.map(ask, texts), calling.name_of(function)
     elif answers is None:
         ours = _open(llm, docs, store, search, k, chunk_words)
         name = store if docs else "openrag"

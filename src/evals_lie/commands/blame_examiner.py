@@ -13,9 +13,9 @@ from evals_lie.rag.questions import Question, is_unanswerable
 from evals_lie.rag.retrieval import check_retrieval, way_to_decide
 from evals_lie.rag.stages import ADVICE, Blame, Finding, grade_answer, stage_of
 from evals_lie.rag.system import Answer
-from evals_lie.runner import Done, Item
 from evals_lie.tables import Row
 from evals_lie.text import count
+from evals_lie.threads import Done, Item
 
 _NO_KEY = "the row has no verdict, and no reference to judge the answer by"
 

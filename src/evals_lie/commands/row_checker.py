@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
-from evals_lie import _checks, user_code
+from evals_lie import _checks, calling
 from evals_lie._checks import PHRASE_CHECK, Attempt, function_check, judge_check
 from evals_lie._checks.calls import CallRules
 from evals_lie.attempts import as_error, wrong_type
@@ -19,7 +19,6 @@ from evals_lie.judge.rubric import grade_row
 from evals_lie.judge.seam import Judge, JudgeOptions
 from evals_lie.llm import LLM
 from evals_lie.outcome import Outcome, Result
-from evals_lie.runner import Done, Item
 from evals_lie.tables import Row, Table
 from evals_lie.tables._agent_rows import (
     calls_of,
@@ -32,6 +31,7 @@ from evals_lie.tables._traces import unanswered
 from evals_lie.tables.chats import final_text
 from evals_lie.tables.paths import plain
 from evals_lie.text import shorten, without_reasoning
+from evals_lie.threads import Done, Item
 
 PHRASES = _checks.PHRASES
 Check = Callable[[str], object]
@@ -150,7 +150,7 @@ class RowChecker:
         assert self.system
         # A copy, as an agent's loop usually appends to the chat that it is given.
         given = plain(chat_so_far(row)) if self._is_agent else last_question(row)
-        answer = user_code.call(partial(self.system, given), name, self._seconds)
+        answer = calling.call(partial(self.system, given), name, self._seconds)
         if answer is None or isinstance(answer, int | float):
             raise wrong_type(answer, name, "messages" if self._is_agent else "text")
         return with_reply(row, answer), final_text(answer)
@@ -199,6 +199,6 @@ def eval_for(
         ledger.leave_out("block", "tool call", with_calls)
     ledger.idle(repeats=repeats > 1 and is_free)
     judge = choose_judge(llm, table, rubric, own)
-    answers = None if asked is None else user_code.load(asked, flag)
+    answers = None if asked is None else calling.load(asked, flag)
     in_force = rules if has_calls else None
     return RowChecker(answers, checks, None, llm, repeats, judge, in_force, bool(agent))

@@ -4,16 +4,14 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
-from evals_lie._moved import keep_old_names
 from evals_lie.errors import CaseError
-from evals_lie.judge._replies import CHOICES, read_choice
+from evals_lie.judge.replies import CHOICES, read_choice
 from evals_lie.llm import LLM
 from evals_lie.outcome import Outcome, Result
 
 if TYPE_CHECKING:  # Importing pydantic would be a third of a mock step's time.
-    from evals_lie.judge.verdict import Shape
+    from evals_lie.judge.shapes import Shape
 
-keep_old_names(__name__)
 # Above zero, so that a pairwise judge that can waver shows it.
 PICK_TEMPERATURE = 0.7
 
@@ -53,7 +51,7 @@ def pick(llm: LLM, prompt: str, repeat: int = 0, model: str | None = None) -> Pi
 
 def ask_for(shape: "type[Shape]", llm: LLM, prompt: str, repeat: int = 0) -> "Shape":
     """The judge's reply as a `shape`. Raises CaseError if it is not one."""
-    from evals_lie.judge.verdict import parse
+    from evals_lie.judge.shapes import parse
 
     schema = _strict(shape.__name__, shape.model_json_schema()["properties"])
     read = partial(parse, shape, prompt=prompt)

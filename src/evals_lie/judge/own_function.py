@@ -8,10 +8,10 @@ from functools import partial
 from numbers import Real
 from typing import Any
 
-from evals_lie import user_code
+from evals_lie import calling
 from evals_lie.attempts import as_error
 from evals_lie.errors import EvalError
-from evals_lie.judge.own_verdicts import verdict_word
+from evals_lie.judge.own_replies import verdict_word
 from evals_lie.judge.seam import Judge, Ruling
 from evals_lie.llm import LLM
 from evals_lie.outcome import Result
@@ -26,21 +26,21 @@ _BOOLS = ("True", "False")  # As text, to take in NumPy's.
 def function_judge(
     llm: LLM, table: Table, given: Callable[[dict[str, Any]], object] | str, pairs: bool
 ) -> Judge:
-    function = user_code.load(given, "--judge")
+    function = calling.load(given, "--judge")
     seconds = llm.settings.number("LLM_TIMEOUT")
     pass_at = table.origin.pass_marks.get("verdict")
 
     def ask(row: Row, texts: Mapping[str, str], repeat: int) -> Ruling:
         work = partial(function, row_with(row, texts))
         try:
-            said = user_code.call(work, "the judge", seconds)
+            said = calling.call(work, "the judge", seconds)
         except EvalError:
             raise
         except Exception as error:
             return Ruling(None, as_error(error, "the judge").reason, _CALLED)
         return _ruling(said, pairs, pass_at)
 
-    identity = {"source": "function", "model": user_code.name_of(function)}
+    identity = {"source": "function", "model": calling.name_of(function)}
     if code := _code_of(function):
         identity["code"] = code
     if pass_at is not None:

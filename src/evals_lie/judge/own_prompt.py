@@ -7,7 +7,7 @@ from pathlib import Path
 
 from evals_lie.errors import CaseError, EvalError, log
 from evals_lie.files import read_text
-from evals_lie.judge.own_verdicts import read_reply
+from evals_lie.judge.own_replies import read_reply
 from evals_lie.judge.rubric import PLACEHOLDER, say_what_is_shown
 from evals_lie.judge.seam import Judge, JudgeOptions, Ruling, _stopping_early
 from evals_lie.llm import LLM

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, TypedDict
 from evals_lie.errors import EvalError
 from evals_lie.judge import Pick
 from evals_lie.outcome import Outcome, Result
-from evals_lie.runner import Done, Item
 from evals_lie.tables import Row
 from evals_lie.text import shorten
+from evals_lie.threads import Done, Item
 
 _MOST_UNREADABLE = 10
 _Function = Callable[[dict[str, Any]], object] | str

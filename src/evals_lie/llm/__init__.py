@@ -11,12 +11,12 @@ from evals_lie.llm import standin
 from evals_lie.llm.local import on_ollama
 from evals_lie.llm.messages import Reply, Request, Role, Usage
 from evals_lie.llm.recording import Recording
-from evals_lie.runner import Done, Item, Progress, Workers
 from evals_lie.settings import Settings
 from evals_lie.text import without_reasoning
+from evals_lie.threads import Done, Item, Progress, Workers
 
 if TYPE_CHECKING:
-    from evals_lie.llm._embeddings import Embedder, Vectors
+    from evals_lie.llm.embeddings import Embedder, Vectors
     from evals_lie.llm.live import Endpoint
 
 Source = Literal["live", "replay", "mock"]
@@ -148,7 +148,7 @@ class LLM:
 
     def embed(self, texts: Sequence[str]) -> "Vectors":
         """A NumPy row of length 1 for each text, so `a @ b` is the cosine of two."""
-        from evals_lie.llm._embeddings import Embedder
+        from evals_lie.llm.embeddings import Embedder
 
         self._embedder = self._embedder or Embedder(self)
         return self._embedder.embed(texts)

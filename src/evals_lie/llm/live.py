@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from evals_lie.errors import CaseError, EvalError, log
 from evals_lie.llm import remedies
-from evals_lie.llm._abandoning import pause
+from evals_lie.llm.abandoning import pause
 from evals_lie.llm.messages import Reply, Request
 from evals_lie.llm.network import proxy_remedy
 from evals_lie.llm.patience import Gone, Patience, Tries

@@ -4,7 +4,7 @@ import random
 import threading
 import time
 
-from evals_lie.llm._abandoning import pause
+from evals_lie.llm.abandoning import pause
 
 # When the server does not say how long. A rate limit may lift at any moment, and
 # a long first pause would leave much of it unused.

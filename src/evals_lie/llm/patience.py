@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 
 from evals_lie.errors import CaseError, log
-from evals_lie.llm._abandoning import pause
+from evals_lie.llm.abandoning import pause
 from evals_lie.llm.pacing import Pacer
 from evals_lie.llm.responses import Failure
 

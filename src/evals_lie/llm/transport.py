@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from evals_lie.llm.messages import Reply
 from evals_lie.llm.network import explaining_client_setup
 from evals_lie.llm.responses import Failure, read_response
-from evals_lie.runner import within
+from evals_lie.threads import within
 
 _JSON = "application/json"
 
@@ -46,7 +46,7 @@ class Transport:
     def _post(self, body: dict[str, Any], deadline: float) -> Reply | Failure:
         path, read = "chat/completions", read_response
         if "input" in body:
-            from evals_lie.llm._embeddings import read_vectors
+            from evals_lie.llm.embeddings import read_vectors
 
             path, read = "embeddings", read_vectors
         try:

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 
-from evals_lie.matching._latex import COMMAND
 from evals_lie.matching.form import Form, whole_word_starts
+from evals_lie.matching.latex import COMMAND
 from evals_lie.matching.markup import MARKUP, rendered
 from evals_lie.matching.numbers import Number
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
-from evals_lie.matching._latex import without_latex
+from evals_lie.matching.latex import without_latex
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

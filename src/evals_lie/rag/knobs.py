@@ -19,7 +19,7 @@ def open_store(name: str, llm: LLM, suffix: str = "", search: str = "words") -> 
     if search not in _SEARCHES:
         raise EvalError(f"The search is {search!r}. Give words, meaning or hybrid.")
     if search != "words":
-        from evals_lie.rag._meaning import MeaningStore
+        from evals_lie.rag.meaning import MeaningStore
 
         return MeaningStore(llm, name, suffix, hybrid=search == "hybrid")
     if name == "sqlite":

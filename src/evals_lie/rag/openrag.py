@@ -17,8 +17,8 @@ from evals_lie.llm.responses import _parsed
 from evals_lie.rag.documents import files_in
 from evals_lie.rag.knobs import require_k
 from evals_lie.rag.system import Answer, Chunk
-from evals_lie.runner import within
 from evals_lie.text import from_server, shorten, without_reasoning
+from evals_lie.threads import within
 
 BASE_PATHS = ("/v1", "/api/v1")  # The backend's, then the frontend's.
 INGEST_SECONDS, POLL_SECONDS = 900, 0.5

@@ -16,9 +16,9 @@ from opensearchpy import OpenSearch, exceptions, helpers
 from evals_lie.errors import EvalError
 from evals_lie.rag.stores import MOST_TERMS, searchable, unspaced_terms
 from evals_lie.rag.system import Chunk
-from evals_lie.runner import Progress
 from evals_lie.settings import Settings
 from evals_lie.text import from_server, shorten
+from evals_lie.threads import Progress
 
 MADE_BY_US = {"made_by": "evals-lie", "format": 1}
 CHUNKS_A_REQUEST, QUESTIONS_A_REQUEST = 2000, 100

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
-from evals_lie import user_code
+from evals_lie import calling
 from evals_lie.attempts import as_error, wrong_type
 from evals_lie.errors import CaseError, EvalError
 from evals_lie.rag.system import Answer, Chunk
@@ -30,7 +30,7 @@ def ask_function(
     function: Callable[[str], object], seconds: float, question: str
 ) -> Answer:
     try:
-        said = user_code.call(partial(function, question), "the system", seconds)
+        said = calling.call(partial(function, question), "the system", seconds)
         answer, contexts = _parts(said)
         sources = _sources(contexts)
         if answer is None or isinstance(answer, int | float):

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from evals_lie._moved import keep_old_names
 from evals_lie.errors import CaseError, EvalError
 from evals_lie.llm import LLM
 from evals_lie.prompts import fill
@@ -12,8 +11,6 @@ from evals_lie.rag.documents import Library
 from evals_lie.rag.knobs import require_k
 from evals_lie.rag.stores import Store
 from evals_lie.rag.system import Answer, Chunk
-
-keep_old_names(__name__)
 
 
 @dataclass

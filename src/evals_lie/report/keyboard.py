@@ -8,10 +8,10 @@ from typing import Unpack
 from evals_lie.commands.label import DEFAULT_SAMPLE, Labelling
 from evals_lie.errors import CaseError, log
 from evals_lie.judge.rubric import background
-from evals_lie.report import show
 from evals_lie.tables import Reading
 from evals_lie.tables.labels import fingerprint
 from evals_lie.tables.marks import Mark
+from evals_lie.terminal import show
 
 Said = bool | tuple[bool | None, str] | None
 Ask = Callable[[dict[str, str]], Said]

@@ -9,10 +9,10 @@ from typing import Any
 
 from evals_lie.errors import CaseError, EvalError, log
 from evals_lie.files import require_writable, write_atomic
-from evals_lie.report import exports
-from evals_lie.report._markdown import as_markdown
-from evals_lie.report._page import Page
-from evals_lie.report._pages import page_of, stopped_page
+from evals_lie.report import junit
+from evals_lie.report.markdown import as_markdown
+from evals_lie.report.page import Page
+from evals_lie.report.pages import page_of, stopped_page
 
 _MEASURED = ("rows", "old", "new")
 _ALSO_READ = ("against", "labels", "judge_prompt", "replay", "record")
@@ -89,14 +89,14 @@ class Outputs:
     def _write(self, report: Any) -> None:
         for kind, path in self._paths.items():
             if kind == "junit":
-                write_atomic(path, exports.junit(report))
+                write_atomic(path, junit.junit(report))
             else:
                 page = page_of(self._command, report, self._subject, self._warnings)
                 write_atomic(path, self._drawn(kind, page))
 
     def _write_stopped(self, kind: str, cause: str) -> None:
         if kind == "junit":
-            write_atomic(self._paths[kind], exports.stopped_junit(cause))
+            write_atomic(self._paths[kind], junit.stopped_junit(cause))
         else:
             write_atomic(self._paths[kind], self._drawn(kind, stopped_page(cause)))
 

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from evals_lie.errors import EvalError, log
 from evals_lie.files import read_toml
+from evals_lie.remedies import in_quotes, literal
 from evals_lie.tables import nested
 from evals_lie.tables._ledger import Ledger
-from evals_lie.tables._remedies import in_quotes, literal
 from evals_lie.tables.columns import column_key, keys_for
 from evals_lie.tables.paths import follow, plain, quoted, rows_in
 from evals_lie.tables.reading import Reading

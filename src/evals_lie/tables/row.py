@@ -9,11 +9,11 @@ from datetime import date
 from typing import Any, TypeVar
 
 from evals_lie.errors import EvalError
+from evals_lie.remedies import in_quotes, literal
 from evals_lie.tables._chat import Trace
 from evals_lie.tables._ledger import Ledger
 from evals_lie.tables._lists import typed_list
 from evals_lie.tables._pass_marks import passes, score_in
-from evals_lie.tables._remedies import in_quotes, literal
 from evals_lie.tables.chats import final_text
 from evals_lie.tables.paths import quoted
 from evals_lie.text import shorten

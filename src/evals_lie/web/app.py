@@ -12,7 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 
 from evals_lie.errors import EvalError
-from evals_lie.llm._abandoning import abandoned
+from evals_lie.llm.abandoning import abandoned
 from evals_lie.web import guards
 
 Forward = Callable[[Request], Awaitable[Response]]

@@ -6,7 +6,7 @@ import socket
 from typing import Any
 
 from evals_lie.errors import EvalError
-from evals_lie.runner import within
+from evals_lie.threads import within
 
 HOST = "127.0.0.1"
 

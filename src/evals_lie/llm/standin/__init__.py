@@ -9,7 +9,7 @@ import json
 
 from evals_lie.llm.messages import Request
 from evals_lie.llm.standin import bot, judge
-from evals_lie.llm.standin._gate import require_readable
+from evals_lie.llm.standin.gate import require_readable
 
 __all__ = ["reply_to", "require_readable"]
 

@@ -8,13 +8,13 @@ from itertools import islice
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from evals_lie.report import _charts
-from evals_lie.report._page import Entry, Page, sentence, source_of
-from evals_lie.report._pages import for_an_outsider, page_of, stopped_page
-from evals_lie.report.show import visible
+from evals_lie.report import charts
+from evals_lie.report.page import Entry, Page, sentence, source_of
+from evals_lie.report.pages import for_an_outsider, page_of, stopped_page
+from evals_lie.terminal.show import visible
 
 MOST_ROWS, LONGEST_TEXT, MOST_ROW_BYTES = 500, 6_000, 1_500_000
-MOST_LINES = _charts.MOST_LINES
+MOST_LINES = charts.MOST_LINES
 
 
 def page(command: str, subject: str, report: object, warnings: Sequence[str]) -> bytes:
@@ -35,7 +35,7 @@ def _render(command: str, subject: str, made: Page) -> bytes:
         lstrip_blocks=True,
     )
     jinja.filters |= {"commas": "{:,}".format, "sentence": sentence}
-    jinja.filters["notes_under"] = _charts.notes_under
+    jinja.filters["notes_under"] = charts.notes_under
     script = jinja.get_template("search.js").render()
     text = jinja.get_template("page.html").render(
         command=command,

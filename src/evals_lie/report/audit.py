@@ -1,5 +1,0 @@
-"""Print audit's report from Python."""
-
-from evals_lie.report._terminal import printer
-
-show_audit = printer("audit")

@@ -1,5 +1,0 @@
-"""Print blame's report from Python."""
-
-from evals_lie.report._terminal import printer
-
-show_blame = printer("blame")

@@ -1,0 +1,73 @@
+"""A check's result as JUnit XML, for CI."""
+
+from collections import Counter
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+from evals_lie.commands.check import CheckReport
+from evals_lie.commands.slices import slice_name
+from evals_lie.outcome import FAILS, Outcome
+from evals_lie.terminal.show import visible
+
+
+def junit(report: CheckReport) -> bytes:
+    tests = []
+    for case in report.cases:
+        why = report.reason_for(case)
+        text = f"{why}\nQuestion: {case.question}\nAnswer: {case.answer}"
+        tests.append(_test(case.id, case.outcome, why, text, case.seconds))
+    summary = "\n".join([f"{report.verdict}: {report.summary()}", *report.cautions])
+    if (compared := report.comparison) is not None:
+        # Missing rows fail no test of their own, and CI would show all green.
+        if not compared:
+            outcome = Outcome.FAIL if compared.exit_code == FAILS else Outcome.ERROR
+            tests.append(_test("the baseline", outcome, report.verdict, summary))
+        for values, outcome, what in (
+            (compared.regressed_slices, Outcome.FAIL, "A significant regression"),
+            (compared.undecided_slices, Outcome.ERROR, "Errors or missing rows"),
+        ):
+            for value in values:
+                name = f"{compared.by} = {slice_name(value)}"
+                why = f"{what} in {name}: {compared.slices[value].summary()}"
+                tests.append(_test(name, outcome, why, why))
+    if report.groups:
+        summary += f"\nGroups: {report.groups.describe(report.cases)}"
+    for value, part in report.slices.items():
+        summary += f"\n{report.by} = {slice_name(value)}: {part.tally}"
+    return _suite(tests, report.run.judge, summary)
+
+
+def stopped_junit(cause: str) -> bytes:
+    why = f"Could not measure. {cause}"
+    return _suite([_test("the run", Outcome.ERROR, why, why)], {}, why)
+
+
+def _test(
+    name: str, outcome: Outcome, message: str, text: str, seconds: float = 0.0
+) -> Element:
+    test = Element(
+        "testcase", classname="evals-lie", name=visible(name), time=f"{seconds:.3f}"
+    )
+    if outcome is not Outcome.PASS:
+        kind = "failure" if outcome is Outcome.FAIL else "error"
+        # GitLab shows the text, and not the message.
+        SubElement(test, kind, message=visible(message)).text = visible(text)
+    return test
+
+
+def _suite(tests: list[Element], judge: dict[str, str], summary: str) -> bytes:
+    problems = Counter(problem.tag for test in tests for problem in test)
+    attributes = {
+        "name": "evals-lie",
+        "tests": str(len(tests)),
+        "failures": str(problems["failure"]),
+        "errors": str(problems["error"]),
+        "time": f"{sum(float(test.attrib['time']) for test in tests):.3f}",
+    }
+    root = Element("testsuites", attributes)
+    suite = SubElement(root, "testsuite", attributes)
+    properties = SubElement(suite, "properties")
+    for name, value in judge.items():
+        SubElement(properties, "property", name=name, value=visible(value))
+    suite.extend(tests)
+    SubElement(suite, "system-out").text = visible(summary)
+    return bytes(tostring(root, encoding="utf-8", xml_declaration=True))

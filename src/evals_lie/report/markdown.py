@@ -1,0 +1,58 @@
+"""A Page as Markdown, for a GitHub job summary. It decides nothing."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from evals_lie.report.charts import as_table
+from evals_lie.report.page import Entry, Page, sentence
+from evals_lie.terminal.show import visible
+from evals_lie.text import shorten
+
+MOST_ROWS = 100  # GitHub drops a summary of over 1 MiB.
+
+
+def as_markdown(command: str, page: Page) -> bytes:
+    verdict = page.verdict[:1].lower() + page.verdict[1:]
+    blocks = [
+        f"## evals-lie {command}: {_escaped(verdict)}",
+        _escaped(sentence(page.summary), 2000),
+        _escaped(page.unused, 2000),
+        _list(page.about),
+        *(f"> {_escaped(caution, 2000)}" for caution in page.cautions),
+    ]
+    for chart in page.charts:
+        headings, rows, notes = as_table(chart)
+        blocks.append(_table(headings, ([text for text, _ in row] for row in rows)))
+        blocks += map(_escaped, notes)
+    blocks.append(_list(page.facts))
+    if entries := list(islice(page.entries, min(page.to_read, MOST_ROWS))):
+        blocks.append(_entries(entries))
+    if page.to_read > MOST_ROWS:
+        blocks.append(f"And {page.to_read - MOST_ROWS:,} more.")
+    return ("\n\n".join(filter(None, blocks)) + "\n").encode()
+
+
+def _entries(entries: list[Entry]) -> str:
+    names = dict.fromkeys(n for entry in entries for n, text in entry.shown if text)
+    rows = []
+    for entry in entries:
+        texts = (dict(entry.shown).get(name, "") for name in names)
+        rows.append([entry._plain_tag, entry.id, *texts, entry.why])
+    return _table(["Outcome", "Id", *names, "Why"], rows)
+
+
+def _list(texts: Iterable[tuple[str, str]]) -> str:
+    return "\n".join(f"- {_escaped(f'{n}: {text}', 600)}" for n, text in texts if text)
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    head, *body = (f"| {' | '.join(map(_escaped, row))} |" for row in [headings, *rows])
+    return "\n".join([head, "|---" * len(headings) + "|", *body])
+
+
+def _escaped(text: str, limit: int = 300) -> str:
+    # A colon matters only where it starts a link or an emoji.
+    special = r"[\\`*_\[\]|~$!#@]|:(?! )"
+    escaped = re.sub(special, r"\\\g<0>", visible(shorten(text, limit)))
+    return escaped.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

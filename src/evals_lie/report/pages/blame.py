@@ -1,0 +1,130 @@
+"""The page of blame."""
+
+from collections import Counter
+
+from evals_lie.commands.blame import BlameReport
+from evals_lie.commands.cases import Case
+from evals_lie.commands.gates import listed
+from evals_lie.rag.stages import ADVICE, Blame, Finding
+from evals_lie.report.charts import RATE, Cell, Chart, Intervals, Line, Matrix
+from evals_lie.report.page import TONES, Entry, Page, error_cautions, gate_page
+from evals_lie.report.pages.shared import by_column, judge_texts, worst_first
+from evals_lie.text import count, shorten
+
+_OURS = ("sqlite", "opensearch", "openrag")
+_ORDER = [*ADVICE, Blame.UNKNOWN, Blame.PASS]
+
+
+def page(report: BlameReport) -> Page:
+    rows = sorted(
+        zip(report.findings, report.run.cases, strict=True),
+        key=lambda row: _ORDER.index(row[0].blame),
+    )
+    summary = f"{report.tally}; {report.min_pass * 100:g}% needed"
+    if stages := _stages(report):
+        summary += f". By stage: {stages}"
+    unknown = (f.reason for f in report.findings if f.blame is Blame.UNKNOWN)
+    cautions = report.cautions + error_cautions(unknown)
+    if report.not_applicable:
+        left_out = count(report.not_applicable, "row")
+        cautions.append(f"Left out: {left_out} with no evidence.")
+    if doubted := sum(bool(finding._doubt) for finding in report.findings):
+        cautions.append(
+            f"In {count(doubted, 'row')}, no page holds the evidence. That counts as a "
+            "miss, but no search could have found it, so check the key first."
+        )
+    if report.skipped_documents:
+        cautions.append(f"Not indexed: {listed(list(report.skipped_documents))}.")
+    if report.retrieval_only and report.system == "openrag":
+        cautions.append("This is OpenRAG's search. In a chat, it words its own query.")
+    meaning = "its evidence was retrieved"
+    meaning += "" if report.retrieval_only else ", and its answer is right"
+    asked = {} if report.source.get("model") == report._embedder else report.source
+    judge = judge_texts(report.run.judge or asked)
+    # Where our pipeline looks for evidence, there is only one way to decide.
+    explain = report.system not in _OURS or any(
+        f.decided_by not in ("evidence", "unanswerable", "") for f in report.findings
+    )
+    return gate_page(
+        report,
+        summary=summary,
+        source=report.source,
+        about=[("A row passes if", meaning), *judge],
+        cautions=cautions,
+        charts=_charts(report),
+        facts=_facts(report, explain),
+        entries=(_entry(report, *row, explain) for row in rows),
+        total=len(rows),
+        to_read=report.tally.total - report.tally.passed,
+    )
+
+
+def _facts(report: BlameReport, explain: bool) -> list[tuple[str, str]]:
+    recall = f"{report.recall}, over {count(report.recall.total, 'question')}"
+    ways = Counter(filter(None, map(_decided, report.findings))).most_common()
+    decided = "\n".join(f"{count(n, 'row')}: {way}" for way, n in ways)
+    generator = report._generator and f", with answers from {report._generator}"
+    embeddings = report._embedder and f", with embeddings from {report._embedder}"
+    return [
+        (f"Recall@{report.k}", recall if report.recall.total else ""),
+        (f"MRR@{report.k}", "" if report.mrr is None else f"{report.mrr:.2f}"),
+        ("Decided", decided if explain else ""),
+        ("System", report.system + generator),
+        ("Search", report._search + embeddings),
+    ]
+
+
+def _decided(found: Finding) -> str:
+    ways = {"retrieval": found.decided_by, "answer": found.correctness_by}
+    return ", ".join(
+        "no retrieval to check" if way == "unanswerable" else f"{what} by {way}"
+        for what, way in ways.items()
+        if way
+    )
+
+
+def _stages(report: BlameReport) -> str:
+    seen = Counter(finding.blame for finding in report.findings)
+    return ", ".join(f"{seen[s]:,} {s.lower()}" for s in _ORDER[:-1] if seen[s])
+
+
+def _charts(report: BlameReport) -> list[Chart]:
+    charts: list[Chart] = []
+    if not report.retrieval_only:
+        seen = Counter(finding.blame for finding in report.findings)
+        cells = [
+            Cell(s.lower(), seen[s], TONES[s.outcome], ADVICE.get(s, ""))
+            for s in (Blame.PASS, Blame.GENERATION, Blame.LUCKY, Blame.RETRIEVAL)
+        ]
+        across, down = ("Answer right", "Answer wrong"), ("Retrieved", "Not retrieved")
+        charts.append(Matrix("Which stage failed", across, down, cells))
+    if report.retrieval_only or report.slices:
+        lines = [Line.of("All rows" if report.by else RATE, report.tally.rate)]
+        for name, part in worst_first(report.slices, lambda p: p.tally.rate.high):
+            line = Line.of(name, part.tally.rate)
+            note = "; ".join(filter(None, [line.note, _stages(part)]))
+            lines.append(line._replace(note=note))
+        title = "Evidence retrieved" if report.retrieval_only else "Pass rate"
+        charts.append(Intervals(by_column(title, report.by), lines, report.min_pass))
+    return charts
+
+
+def _entry(report: BlameReport, found: Finding, case: Case, explain: bool) -> Entry:
+    more = [
+        _sources(report, found),
+        ("Decided", _decided(found) if explain else ""),
+        ("Next", report.cause_of(found) or ADVICE.get(found.blame, "")),
+        ("Caution", found._doubt),
+    ]
+    tag, tone = found.blame.lower(), TONES[found.blame.outcome]
+    return Entry.of(case, tag, tone, more, found.reason)
+
+
+def _sources(report: BlameReport, found: Finding) -> tuple[str, str]:
+    sources = found.answer.sources
+    if sources == []:
+        return "Sources", "nothing was retrieved"
+    if report.system in _OURS or sources is None:
+        return "Sources", listed([source.document for source in sources or []])
+    more = f" (and {len(sources) - 1:,} more)" if sources[1:] else ""
+    return "Sources", shorten(sources[0].text, 120) + more

@@ -1,0 +1,1 @@
+"""What a running program prints, and how it ends. Lessons and commands share it."""
