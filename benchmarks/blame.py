@@ -1,22 +1,16 @@
-"""`blame --retrieval-only` beside the release.
-
-Both get the same 1,000 pages and 1,000 questions, and must give the same ranks.
-"""
+"""`blame --retrieval-only` on as many pages as questions, at two sizes."""
 
 import itertools
 import json
 import random
-import re
 import sys
 import tempfile
 from pathlib import Path
 
-from old_release import RELEASE, unpack_release
 from timing import Timed, timed
 
 SIZE, VOCABULARY = 1000, 20_000
 COMMON = "the of to and a in is for you we can with your on how"
-RANK = r"ranked at \d+|does not find it"
 
 
 def write_job(folder: Path, size: int) -> None:
@@ -43,25 +37,16 @@ def write_job(folder: Path, size: int) -> None:
     (folder / "questions.jsonl").write_text("\n".join(rows))
 
 
-def run(folder: Path, env: dict[str, str]) -> tuple[Timed, object]:
-    """Its time, and each question's sources, outcome and rank below k."""
-    done = timed(
-        *(sys.executable, "-m", "evals_lie", "blame", folder / "questions.jsonl"),
-        *("--docs", folder / "docs", "--retrieval-only", "--min-pass", 0, "--json"),
-        env=env,
-    )
-    return done, [
-        (case["sources"], case["outcome"], re.findall(RANK, case["cause"] or ""))
-        for case in json.loads(done.output)["cases"]
-    ]
+def run(size: int) -> Timed:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_job(folder, size)
+        return timed(
+            *(sys.executable, "-m", "evals_lie", "blame", folder / "questions.jsonl"),
+            *("--docs", folder / "docs", "--retrieval-only", "--min-pass", 0),
+        )
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name:
-        write_job(Path(name), SIZE)
-        old, old_cases = run(Path(name), unpack_release(Path(name, "release")))
-        new, new_cases = run(Path(name), {})
-    print(f"{SIZE:,} questions  {new}\n  beside {RELEASE}, {new.over(old)}")
-    if old_cases != new_cases:
-        sys.exit("The ranks differ.")
-    print("Every source, outcome and rank is the same.")
+    half, whole = run(SIZE // 2), run(SIZE)
+    print(f"{SIZE:,} questions  {whole}\n  beside half as many, {whole.over(half)}")

@@ -20,7 +20,6 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from old_release import RELEASE, unpack_release
 from peers import RUBRIC, rows
 from timing import Timed, in_turns, timed
 
@@ -125,12 +124,10 @@ def rate_limited(folder: Path, env: dict[str, str], peer: str | None) -> None:
 
 def flat_out(folder: Path, env: dict[str, str], peer: str | None) -> None:
     commands = jobs(folder, CASES, CONCURRENCY, peer)
-    commands[RELEASE] = commands["evals-lie"]
-    released = unpack_release(folder / "release")
 
     def run(name: str) -> Timed:
         calls.clear()
-        done = timed(*commands[name], env=env | released if name == RELEASE else env)
+        done = timed(*commands[name], env=env)
         assert len(calls) == CASES, f"{name} made {len(calls)} calls"
         return done
 

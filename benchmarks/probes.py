@@ -1,4 +1,4 @@
-"""`check --out` with probes only, beside the release: probes.py [ROWS...]"""
+"""`check --out` with probes only, beside a bare loop: probes.py [ROWS...]"""
 
 import csv
 import sys
@@ -6,16 +6,23 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from old_release import RELEASE, unpack_release
 from timing import Timed, in_turns, timed
 
 ANSWER = (
     "Thank you for asking. You can return order {} within 14 days of delivery. " * 3
 )
+BARE = """
+import csv, json, sys
+rows = list(csv.DictReader(open(sys.argv[1])))
+for row in rows:
+    says = all(phrase in row["answer"] for phrase in json.loads(row["must_contain"]))
+    row["passed"] = says and row["must_not_contain"] not in row["answer"]
+json.dump(rows, open(sys.argv[2], "w"))
+"""
 
 
-def check(rows: int, folder: Path, released: dict[str, str]) -> list[Timed]:
-    """This checkout's time, and the release's."""
+def check(rows: int, folder: Path) -> list[Timed]:
+    """Our time, and that of a loop which only looks for substrings."""
     path = folder / f"{rows}.csv"
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)
@@ -34,17 +41,16 @@ def check(rows: int, folder: Path, released: dict[str, str]) -> list[Timed]:
                 ]
             )
 
-    def run(env: dict[str, str]) -> Timed:
+    def run(*command: object) -> Timed:
         (out := folder / "run.json").unlink(missing_ok=True)
-        command = "-m", "evals_lie", "check", path, "--out", out
-        return timed(sys.executable, *command, env=env)
+        return timed(sys.executable, *command, out)
 
-    return in_turns([partial(run, {}), partial(run, released)], rounds=3)
+    ours = partial(run, "-m", "evals_lie", "check", path, "--out")
+    return in_turns([ours, partial(run, "-c", BARE, path)], rounds=3)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        released = unpack_release(Path(folder, "release"))
         for rows in map(int, sys.argv[1:] or ["100000"]):
-            now, then = check(rows, Path(folder), released)
-            print(f"{rows:,} rows  {now}\n  beside {RELEASE}, {now.over(then)}")
+            ours, bare = check(rows, Path(folder))
+            print(f"{rows:,} rows  {ours}\n  beside a bare loop, {ours.over(bare)}")

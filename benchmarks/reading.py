@@ -1,4 +1,4 @@
-"""Time the reading of a large table, beside release 46eee15.
+"""Time `check` on one large table in each format, beside the same rows as CSV.
 
 python benchmarks/reading.py [ROWS]
 """
@@ -7,20 +7,12 @@ import csv
 import json
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import openpyxl
 
-from old_release import unpack_release
-from timing import timed
-
-READ = """
-import sys, time
-from evals_lie.tables import read_table
-start = time.process_time()
-read_table(sys.argv[1], ["question", "answer"], ["must_contain", "must_not_contain"])
-print(time.process_time() - start)
-"""
+from timing import in_turns, timed
 
 
 def write_tables(folder: Path, size: int) -> list[Path]:
@@ -44,15 +36,11 @@ def write_tables(folder: Path, size: int) -> list[Path]:
 
 def main(size: int) -> None:
     with tempfile.TemporaryDirectory() as scratch:
-        packages = [unpack_release(Path(scratch)), {}]
-        print(f"{size:,} rows, the least CPU time of 3: 46eee15, today, and the ratio")
-        for path in write_tables(Path(scratch), size):
-            tries = [
-                [timed(sys.executable, "-c", READ, path, env=env) for env in packages]
-                for _ in range(3)
-            ]
-            then, now = (min(float(two[n].output) for two in tries) for n in (0, 1))
-            print(f"{path.suffix:7} {then:5.2f} s  {now:5.2f} s  {now / then:.2f}")
+        paths = write_tables(Path(scratch), size)
+        check = sys.executable, "-m", "evals_lie", "check"
+        times = in_turns([partial(timed, *check, path) for path in paths], rounds=3)
+    for path, its in zip(paths, times, strict=True):
+        print(f"{path.suffix:7} {its}\n  beside CSV, {its.over(times[0])}")
 
 
 if __name__ == "__main__":

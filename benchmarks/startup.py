@@ -1,24 +1,16 @@
-"""How long each mock step takes, beside the same step in the release."""
+"""How long each mock step takes, beside a Python that does nothing."""
 
 import sys
-import tempfile
 from functools import partial
 from pathlib import Path
 
-from old_release import RELEASE, ROOT, unpack_release
 from timing import in_turns, timed
 
-
-def main(folder: Path) -> None:
-    released = unpack_release(folder)
-    for old in sorted(folder.glob("0[12]_*/0*.py")):
-        step = ROOT / old.relative_to(folder)
-        ours = partial(timed, sys.executable, step, "--mock")
-        theirs = partial(timed, sys.executable, old, "--mock", env=released)
-        now, then = in_turns([ours, theirs], rounds=15)
-        print(f"{step.name:<18} {now}\n  beside {RELEASE}, {now.over(then)}")
-
+ROOT = Path(__file__).resolve().parents[1]
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+    idle = partial(timed, sys.executable, "-c", "pass")
+    for step in sorted(ROOT.glob("0[12]_*/0*.py")):
+        mock = partial(timed, sys.executable, step, "--mock")
+        ours, bare = in_turns([mock, idle], rounds=15)
+        print(f"{step.name:<18} {ours}\n  beside bare Python, {ours.over(bare)}")

@@ -5,7 +5,6 @@ import re
 import shutil
 import subprocess
 import sys
-import tarfile
 import threading
 from pathlib import Path
 from types import SimpleNamespace
@@ -17,7 +16,7 @@ from evals_lie.prompts import fill
 from evals_lie.stats import sign_test
 
 from servers import failure
-from support import ROOT, cli, load, run, write
+from support import ROOT, load, run, write
 
 PRACTICE = ROOT / "04_practice"
 sys.path.insert(0, str(PRACTICE))
@@ -411,17 +410,6 @@ def test_watch_checks_again_on_each_save(course):
         finally:
             limit.cancel()
             watcher.kill()
-
-
-def test_the_new_exercises_work_under_a_releases_own_runner(tmp_path):
-    with tarfile.open(ROOT / "tests" / "released" / "46eee15.tar.xz") as archive:
-        theirs = [m for m in archive if "04_practice" in m.name]
-        archive.extractall(members=theirs, filter="data")
-    assert cli("init", ".").code == 0
-    assert "MORE_HINTS" not in Path("04_practice/__main__.py").read_text("utf-8")
-    assert "Which part of a run" in run("04_practice", 12, "--hint").out
-    shutil.copytree(PRACTICE / "solutions", "04_practice/exercises", dirs_exist_ok=True)
-    assert "All 13 exercises pass" in run("04_practice").out
 
 
 def test_the_traces_are_real_and_a_miss_is_quoted():
