@@ -1,99 +1,32 @@
-"""Run a user's function, which may be async, may hang, and may try to exit."""
+"""Call a function that a user wrote, so that its faults become one case's error.
 
-import asyncio
+It may be async, stream its answer, hang, or try to exit.
+"""
+
 import inspect
-import signal
+import os
 import sys
-import threading
 import time
-from collections.abc import Awaitable, Callable
-from concurrent.futures import CancelledError
+from collections.abc import AsyncIterable, Callable, Iterator
+from functools import partial
 from importlib import import_module
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, cast
 
+from evals_lie.deadlines import TimeIsUp, awaited, run_until
 from evals_lie.errors import CaseError, EvalError
-from evals_lie.threads import within
+from evals_lie.redaction import redact, remember_secrets
 
-_loop_lock = threading.Lock()
-_loops: list[asyncio.AbstractEventLoop] = []
-
-
-class _TimeIsUp(BaseException):
-    """Not an Exception, so that the user's own handlers do not swallow it."""
+MOST_PIECES = 1_000_000
 
 
-def call(
-    work: Callable[[], Any], name: str, seconds: float, *, awaiting: bool = True
-) -> Any:
-    try:
-        on_main = threading.current_thread() is threading.main_thread()
-        run = _with_alarm if on_main and hasattr(signal, "setitimer") else _on_helper
-        value = run(work, seconds)
-        is_pending = awaiting and inspect.isawaitable(value)
-        return _awaited(value, seconds) if is_pending else value
-    except _TimeIsUp:
-        raise CaseError(
-            f"{name} timed out after {seconds:g} s; raise LLM_TIMEOUT"
-        ) from None
-    except SystemExit as error:
-        raise CaseError(f"{name} called sys.exit({error.code!r})") from None
-    except CancelledError:
-        raise CaseError(f"{name} was cancelled") from None
-
-
-def _with_alarm(work: Callable[[], Any], seconds: float) -> Any:
-    """With one worker the code stays on its own thread, as a database handle needs."""
-
-    def ring(*_: object) -> None:
-        raise _TimeIsUp
-
-    handler = signal.signal(signal.SIGALRM, ring)
-    timer = signal.setitimer(signal.ITIMER_REAL, seconds)
-    try:
-        return work()
-    finally:
-        signal.setitimer(signal.ITIMER_REAL, *timer)
-        signal.signal(signal.SIGALRM, handler)
-
-
-def _on_helper(work: Callable[[], Any], seconds: float) -> Any:
-    deadline = time.monotonic() + seconds
-    try:
-        return within(seconds, work)
-    except TimeoutError:
-        if time.monotonic() < deadline:  # The user's code may time out too.
-            raise
-        raise _TimeIsUp from None
-
-
-def _awaited(pending: Awaitable[Any], seconds: float) -> Any:
-    future = asyncio.run_coroutine_threadsafe(_kept(pending), _loop())
-    try:
-        return _on_helper(future.result, seconds)  # It raises what `_kept` caught.
-    finally:
-        future.cancel()
-
-
-async def _kept(pending: Awaitable[Any]) -> Any:
-    try:
-        return await pending
-    except SystemExit as error:  # Raised, it would end the loop for every other case.
-        return error
-
-
-def _loop() -> asyncio.AbstractEventLoop:
-    """One for all calls, since a semaphore or a client belongs to one loop."""
-    with _loop_lock:
-        if not _loops:
-            _loops.append(asyncio.new_event_loop())
-            threading.Thread(target=_loops[0].run_forever, daemon=True).start()
-        return _loops[0]
+class Stream(list[Any]):
+    """The pieces that a function yielded, in order."""
 
 
 def load(given: Callable[..., Any] | str, flag: str) -> Callable[..., Any]:
-    """The function itself, or MODULE:FUNCTION from the working folder."""
+    """The function itself, MODULE:FUNCTION from the working folder, or PATH.py:NAME."""
     if callable(given):
         return given
     module, _, name = str(given).rpartition(":")
@@ -104,12 +37,17 @@ def load(given: Callable[..., Any] | str, flag: str) -> Callable[..., Any]:
         folder, module = Path(module).resolve().parent, Path(module).stem
     sys.path.insert(0, str(folder))
     try:
+        # `pkgutil.resolve_name` would refuse my-bot.py, and 01_bot.py.
         function = attrgetter(name)(import_module(module))
-    except (Exception, SystemExit) as error:
+    except KeyboardInterrupt:
+        raise
+    except BaseException as error:
         raise EvalError(
             f"{flag} {given} cannot be loaded ({type(error).__name__}: {error}). "
             "Run this from the folder that holds the module."
         ) from None
+    finally:
+        remember_secrets(os.environ)  # The module may have loaded keys of its own.
     if not callable(function):
         raise EvalError(f"{flag} {given} is not a function. Name one.")
     return cast(Callable[..., Any], function)
@@ -118,3 +56,74 @@ def load(given: Callable[..., Any] | str, flag: str) -> Callable[..., Any]:
 def name_of(function: Callable[..., Any]) -> str:
     named = function if hasattr(function, "__qualname__") else type(function)
     return f"{named.__module__}:{named.__qualname__}"
+
+
+def call(
+    work: Callable[[], Any], name: str, seconds: float, *, awaiting: bool = True
+) -> Any:
+    """What `work` returns, awaited, and as a Stream if it comes in pieces.
+
+    A fault is a CaseError, except for EvalError, AssertionError and Ctrl-C.
+    """
+    deadline = time.monotonic() + seconds
+    try:
+        if not awaiting:
+            return run_until(deadline, work)
+        value = run_until(deadline, lambda: _drained(work(), name, deadline))
+        if inspect.isawaitable(value):
+            value = awaited(deadline, value)
+            value = run_until(deadline, partial(_drained, value, name, deadline))
+        if isinstance(value, AsyncIterable):
+            value = awaited(deadline, _drained_async(value, name, deadline))
+        return value
+    except (EvalError, CaseError, AssertionError, KeyboardInterrupt):
+        raise
+    except TimeIsUp:
+        raise CaseError(
+            f"{name} timed out after {seconds:g} s; raise LLM_TIMEOUT"
+        ) from None
+    except BaseException as error:
+        raise raised(error, name) from error
+
+
+def raised(error: BaseException, name: str) -> CaseError:
+    if isinstance(error, CaseError):
+        return error
+    return CaseError(redact(f"{name} raised {type(error).__name__}: {error}"))
+
+
+def wrong_type(value: object, name: str, wanted: str) -> CaseError:
+    if inspect.iscoroutine(value):
+        value.close()
+        return CaseError(
+            f"{name} returned a coroutine; only a system or a judge may be async"
+        )
+    return CaseError(f"{name} returned {type(value).__name__}, not {wanted}")
+
+
+def _drained(value: Any, name: str, deadline: float) -> Any:
+    if not isinstance(value, Iterator):
+        return value
+    stream = Stream()
+    for piece in value:
+        stream.append(piece)
+        _require_room(stream, name, deadline)
+    return stream
+
+
+async def _drained_async(
+    pieces: AsyncIterable[Any], name: str, deadline: float
+) -> Stream:
+    stream = Stream()
+    async for piece in pieces:
+        stream.append(piece)
+        _require_room(stream, name, deadline)
+    return stream
+
+
+def _require_room(stream: Stream, name: str, deadline: float) -> None:
+    """A thread that was left behind must not read an endless stream for ever."""
+    if time.monotonic() > deadline:
+        raise TimeIsUp
+    if len(stream) > MOST_PIECES:
+        raise CaseError(f"{name} yielded over {MOST_PIECES:,} pieces; make it stop")

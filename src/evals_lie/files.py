@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from evals_lie.errors import EvalError, log
+from evals_lie.redaction import redact, redact_bytes
 
 MAX_FILE_BYTES = 500_000_000
 _LATIN_CODE_PAGES = ("cp1250", "cp1252", "cp1254", "cp1257")
@@ -100,8 +101,11 @@ def write_atomic(
     data: bytes | Iterable[bytes],
     last_check: Callable[[], None] | None = None,
 ) -> None:
-    """After a crash the file is the old one or the new one, never half of each."""
-    pieces = [data] if isinstance(data, bytes) else data
+    """After a crash the file is the old one or the new one, never half of each.
+
+    Secrets are hidden piece by piece, so a piece must not end inside a text.
+    """
+    pieces = map(redact_bytes, [data] if isinstance(data, bytes) else data)
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}.tmp")
     try:
@@ -122,10 +126,24 @@ def write_atomic(
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
-        raise EvalError(
-            f"Cannot write {path}: {error.strerror}. "
-            "Check the path, and close any program that has the file open."
-        ) from None
+        raise _cannot_write(path, error) from None
+
+
+def append_text(path: Path, text: str) -> None:
+    """Add to a file that other programs write too, such as a CI step's summary."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("ab") as file:
+            file.write(redact(text).encode(errors="replace"))
+    except OSError as error:
+        raise _cannot_write(path, error) from None
+
+
+def _cannot_write(path: Path, error: OSError) -> EvalError:
+    return EvalError(
+        f"Cannot write {path}: {error.strerror}. "
+        "Check the path, and close any program that has the file open."
+    )
 
 
 def require_writable(outputs: Iterable[object], inputs: Iterable[object]) -> None:

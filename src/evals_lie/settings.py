@@ -9,6 +9,9 @@ from urllib.parse import urlsplit
 
 from evals_lie.errors import EvalError
 from evals_lie.files import read_text
+from evals_lie.redaction import redact, remember_secrets
+
+__all__ = ["DEFAULTS", "Settings", "redact"]
 
 DEFAULTS = {
     "OPENROUTER_API_KEY": "",
@@ -42,10 +45,13 @@ class Settings:
         self.file = next((file for file in files if file.is_file()), None)
         from_file = _read_env_file(self.file) if self.file else {}
         self._given = from_file | dict(os.environ)
+        remember_secrets(from_file)
+        remember_secrets(os.environ)
 
     def replacing(self, **values: str) -> "Settings":
         changed = copy.copy(self)
         changed._given = self._given | values
+        remember_secrets(values)
         return changed
 
     def is_set(self, name: str) -> bool:
@@ -100,12 +106,13 @@ class Settings:
             )
         return value
 
-    def redact(self, text: str, shortest: int = 4) -> str:
-        """Some servers echo the key. Hiding a dummy like "x" would garble the text."""
+    def scrub(self, complaint: str) -> str:
+        """A server's error may echo a secret that is too short for `redact`."""
+        complaint = redact(complaint)
         for name in _SECRETS:
-            if len(secret := self.text(name)) >= shortest:
-                text = text.replace(secret, f"[{name}]")
-        return text
+            if len(secret := self.text(name)) >= 4:
+                complaint = complaint.replace(secret, f"[{name}]")
+        return complaint
 
 
 def _read_env_file(path: Path) -> dict[str, str]:

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 from evals_lie.errors import log
 from evals_lie.reasoning import after_the_draft
+from evals_lie.redaction import redact
 
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
 
@@ -48,7 +49,7 @@ def _note_reasoning(answers: Iterable[str]) -> None:
 
 
 def shorten(text: str, limit: int) -> str:
-    line = " ".join(text.split())
+    line = " ".join(redact(text).split())  # Half a key would not be found later.
     return line if len(line) <= limit else line[: limit - 3].rstrip() + "..."
 
 

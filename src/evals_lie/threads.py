@@ -15,6 +15,7 @@ Item = TypeVar("Item")
 Done = TypeVar("Done")
 Progress = Callable[[int, int], None]
 _idle = threading.local()
+left_behind = threading.Event()  # Some work has outlasted its deadline.
 
 
 def as_finished(
@@ -134,4 +135,5 @@ def _receive(
         if isinstance(result, BaseException):
             raise result
         return result
+    left_behind.set()
     raise TimeoutError

@@ -6,9 +6,9 @@ from functools import partial
 from typing import NamedTuple
 
 from evals_lie import calling
-from evals_lie.attempts import attempt
+from evals_lie.errors import CaseError
 from evals_lie.matching.probes import phrase_probes
-from evals_lie.outcome import Result, all_of
+from evals_lie.outcome import Outcome, Result, all_of
 from evals_lie.tables import Row
 from evals_lie.tables._agent_rows import in_place_of_a_reply
 from evals_lie.tables._lists import joined_lines, possible_bans
@@ -79,8 +79,16 @@ def function_check(function: Callable[[str], object], seconds: float) -> Check:
 
     def run(case: Attempt) -> Result:
         work = partial(function, case.answer)
-        guarded = partial(calling.call, work, name, seconds, awaiting=False)
-        return attempt(guarded, name)
+        try:
+            value = calling.call(work, name, seconds, awaiting=False)
+        except (CaseError, AssertionError) as error:
+            return Result(Outcome.ERROR, str(calling.raised(error, name)))
+        if isinstance(value, Result):
+            return value
+        if type(value).__name__ in ("bool", "bool_"):  # NumPy's too.
+            return Result.of(bool(value), "" if value else f"{name} returned False")
+        wrong = calling.wrong_type(value, name, "True or False")
+        return Result(Outcome.ERROR, str(wrong))
 
     return Check(name, f"{name} accepts its answer", run)
 

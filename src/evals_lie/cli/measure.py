@@ -56,7 +56,7 @@ def _measure(name: str, given: dict[str, Any]) -> Any:
             # What a user's function prints must not end up in the JSON.
             with resumable(llm, ["evals-lie"]), redirect_stdout(sys.stderr):
                 report = getattr(api, name)(**options)
-                if not (llm._endpoint or llm._recording):  # No model was needed.
+                if not llm.was_opened:
                     ledger, code = Ledger(), given.keys() & {"system", "agent", "judge"}
                     ledger.idle(**{f: f != "concurrency" or not code for f in source})
                     report._unused.extend(ledger.listed())

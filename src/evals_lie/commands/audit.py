@@ -8,7 +8,6 @@ from pprint import pformat
 from typing import Any, Unpack
 
 from evals_lie._checks.calls import CALL_COLUMNS, CallRules
-from evals_lie.attempts import require_repeats
 from evals_lie.commands._frame import Accounted, Frame
 from evals_lie.commands._options import CheckOptions, take_call_rules
 from evals_lie.commands.audit_answers import audit_answers
@@ -93,7 +92,8 @@ def audit(
     **options: Unpack[CheckOptions],
 ) -> Audit | AnswerAudit:
     """See `evals_lie.audit`."""
-    require_repeats(repeats)
+    if not 1 <= repeats <= 100:
+        raise EvalError(f"--repeats is {repeats}. Give 1 to 100.")
     if sample is not None and sample < 1:
         raise EvalError(f"--sample is {sample}. Give 1 or more.")
     agent, rules = options.pop("agent", None), take_call_rules(options)

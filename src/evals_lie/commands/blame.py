@@ -197,7 +197,7 @@ def _traced(tracer: Tracer, finding: Finding) -> Finding:
     question, sources = finding.question, finding.answer.sources or []
     if isinstance(question, Unquoted):
         gold = missing_passage(question, sources)[0] if question.passages else ""
-        absent = [gold] if gold and not tracer._parsed.saying(gold) else []
+        absent = [gold] if gold and not tracer.parsed.saying(gold) else []
     else:
         missing = missing_evidence(question.evidence, sources)
         losses = {phrase: tracer.trace(question.text, phrase) for phrase in missing}
@@ -209,7 +209,7 @@ def _traced(tracer: Tracer, finding: Finding) -> Finding:
     doubt = "No page holds it, so the key may be stale."
     if near := tracer.nearest_passage(question, absent[0]):
         doubt += f' Nearest, in {near.document}: "{shorten(near.text, 160)}"'
-    return replace(finding, _doubt=doubt)
+    return replace(finding, doubt=doubt)
 
 
 def _slices(

@@ -10,7 +10,7 @@ from evals_lie.commands.cases import repeated_rows
 from evals_lie.commands.gates import Gate
 from evals_lie.commands.runs import Run
 from evals_lie.outcome import Tally
-from evals_lie.rag.stages import Blame, Finding, _first_useful, missing_evidence
+from evals_lie.rag.stages import Blame, Finding, first_useful, missing_evidence
 from evals_lie.stats import Rate
 from evals_lie.text import count
 
@@ -73,7 +73,7 @@ class BlameReport(Gate, Accounted):
     def problems(self) -> list[str]:
         return [
             f"{f.blame} {f.question.id}: {self.cause_of(f) or f.reason}"
-            + (f". {f._doubt}" if f._doubt else "")
+            + (f". {f.doubt}" if f.doubt else "")
             for f in self.findings
             if f.blame is not Blame.PASS
         ]
@@ -114,7 +114,7 @@ class BlameReport(Gate, Accounted):
                     "correctness_by": f.correctness_by or None,
                     "reason": f.reason,
                     "cause": self.cause_of(f) or None,
-                    "doubt": f._doubt or None,
+                    "doubt": f.doubt or None,
                     "answer": None if self.retrieval_only else f.answer.text,
                     "sources": f.answer.sources
                     and [c.document for c in f.answer.sources],
@@ -129,4 +129,4 @@ def _retrieval(finding: Finding) -> tuple[bool | None, int | None]:
     evidence, sources = finding.question.evidence, finding.answer.sources
     if finding.decided_by or not evidence or sources is None:
         return finding.retrieved, finding.rank
-    return not missing_evidence(evidence, sources), _first_useful(evidence, sources)
+    return not missing_evidence(evidence, sources), first_useful(evidence, sources)

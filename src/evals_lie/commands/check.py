@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from evals_lie._checks.calls import CALL_COLUMNS
-from evals_lie.attempts import require_repeats
 from evals_lie.commands._frame import Accounted, Frame, places_by
 from evals_lie.commands._options import CheckOptions, take_call_rules
 from evals_lie.commands.cases import Case
@@ -16,7 +15,7 @@ from evals_lie.commands.gates import Gate
 from evals_lie.commands.groups import Groups
 from evals_lie.commands.row_checker import PHRASES, Check, eval_for
 from evals_lie.commands.runs import Run, load_run
-from evals_lie.errors import log
+from evals_lie.errors import EvalError, log
 from evals_lie.judge._criteria import outcomes_of
 from evals_lie.judge.choosing import split_options
 from evals_lie.judge.rubric import SHOWN
@@ -160,7 +159,8 @@ def check(
     **options: Unpack[CheckOptions],
 ) -> CheckReport:
     """See `evals_lie.check`."""
-    require_repeats(repeats)
+    if not 1 <= repeats <= 100:
+        raise EvalError(f"--repeats is {repeats}. Give 1 to 100.")
     if min_pass is not None or not baseline:
         min_pass = require_share(1.0 if min_pass is None else min_pass)
     agent, rules = options.pop("agent", None), take_call_rules(options)

@@ -10,7 +10,7 @@ from typing import Any
 from evals_lie import _checks, calling
 from evals_lie._checks import PHRASE_CHECK, Attempt, function_check, judge_check
 from evals_lie._checks.calls import CallRules
-from evals_lie.attempts import as_error, wrong_type
+from evals_lie.calling import raised, wrong_type
 from evals_lie.commands.cases import Case
 from evals_lie.errors import EvalError, log
 from evals_lie.judge.choosing import choose_judge
@@ -130,7 +130,7 @@ class RowChecker:
         except EvalError:
             raise
         except Exception as error:
-            result = as_error(error, name)
+            result = Result(Outcome.ERROR, str(raised(error, name)))
             row = with_reply(row, "") if self.system else row
         else:
             answer = without_reasoning(raw)

@@ -9,7 +9,6 @@ from numbers import Real
 from typing import Any
 
 from evals_lie import calling
-from evals_lie.attempts import as_error
 from evals_lie.errors import EvalError
 from evals_lie.judge.own_replies import verdict_word
 from evals_lie.judge.seam import Judge, Ruling
@@ -37,7 +36,7 @@ def function_judge(
         except EvalError:
             raise
         except Exception as error:
-            return Ruling(None, as_error(error, "the judge").reason, _CALLED)
+            return Ruling(None, str(calling.raised(error, "the judge")), _CALLED)
         return _ruling(said, pairs, pass_at)
 
     identity = {"source": "function", "model": calling.name_of(function)}

@@ -74,7 +74,7 @@ def run_step(
             llm = LLM(replay=recording, settings=llm.settings)
         if "llm" in wanted:
             llm.open()
-        llm._declines_by_row = True  # A step can still show its other rows.
+        llm.declines_by_row = True  # A step can still show its other rows.
         llm.on_progress = progress.ProgressLine()
         llm.on_reply = progress.show_exchange if given.show_prompts else None
         show.heading(f"{script.stem}: {str(parser.description).splitlines()[0]}")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from evals_lie.errors import CaseError, Declined, EvalError
 from evals_lie.llm import standin
 from evals_lie.llm.local import on_ollama
-from evals_lie.llm.messages import Reply, Request, Role, Usage
+from evals_lie.llm.messages import Chat, Reply, Request, Role, Usage, text_of
 from evals_lie.llm.recording import Recording
 from evals_lie.settings import Settings
 from evals_lie.text import without_reasoning
@@ -52,7 +52,7 @@ class LLM:
         self._judge, self._is_local = model, local is not None
         self.source: Source = "mock" if mock else "replay" if replay else "live"
         self.is_recording = bool(record)
-        self._declines_by_row = False
+        self.declines_by_row = False
         self.usage = Usage()
         self.on_reply: Callable[[Request, str], None] | None = None
         self._unrecorded: list[tuple[Request, str]] | None = None
@@ -82,6 +82,11 @@ class LLM:
     def waiting(self) -> str:
         """Why a live call is held up just now, and for how long. Empty if none is."""
         return self._endpoint.waiting if self._endpoint else ""
+
+    @property
+    def was_opened(self) -> bool:
+        """Whether a live model or a recording has been needed."""
+        return bool(self._endpoint or self._recording)
 
     def open(self) -> None:
         """Check the settings and the recording, without calling anything."""
@@ -142,7 +147,7 @@ class LLM:
             return [work(item) for item in items]
         return self.workers.map(work, items)
 
-    def answer(self, prompt: str, repeat: int = 0) -> str:
+    def answer(self, prompt: str | Chat, repeat: int = 0) -> str:
         """Ask the system under test. Raises CaseError if no whole answer comes."""
         return self.ask("system", prompt, _final_answer, repeat=repeat)
 
@@ -156,7 +161,7 @@ class LLM:
     def ask(
         self,
         role: Role,
-        prompt: str,
+        prompt: str | Chat,
         read: Callable[[str], Done],
         *,
         schema: dict[str, Any] | None = None,
@@ -167,10 +172,13 @@ class LLM:
         """Return `read(reply)`. A reply is recorded only if it could be read."""
         self.open()
         model = model or self.model(role)
-        request = Request(role, model, prompt, temperature, schema, repeat)
+        text, chat = (
+            (prompt, None) if isinstance(prompt, str) else (text_of(prompt), prompt)
+        )
+        request = Request(role, model, text, temperature, schema, repeat, chat)
         with self._recording.lock_for(request) if self._recording else nullcontext():
-            recorded = self._reuse(request)
-            reply = self._fetch(request) if recorded is None else Reply(recorded)
+            recorded = self.reuse(request)
+            reply = self.fetch(request) if recorded is None else Reply(recorded)
             if self.on_reply:
                 self.on_reply(request, reply.text)
             if reply.cut_off:
@@ -180,21 +188,21 @@ class LLM:
                 )
             result = read(reply.text)
             if recorded is None:
-                self._keep(request, reply.text)
+                self.keep(request, reply.text)
             return result
 
-    def _reuse(self, request: Request) -> str | None:
+    def reuse(self, request: Request) -> str | None:
         text = self._recording.get(request) if self._recording else None
         if text is not None:
             with self._lock:
                 self.usage.reused += 1
         return text
 
-    def _fetch(self, request: Request) -> Reply:
+    def fetch(self, request: Request) -> Reply:
         if self._endpoint:
             reply = self._endpoint.ask(request)
         elif self.source == "mock":
-            standin.require_readable(request, self._declines_by_row)
+            standin.require_readable(request, self.declines_by_row)
             reply = Reply(standin.reply_to(request))
         else:
             raise CaseError(
@@ -205,7 +213,7 @@ class LLM:
             self.usage.add(reply)
         return reply
 
-    def _keep(self, request: Request, text: str) -> None:
+    def keep(self, request: Request, text: str) -> None:
         if self._recording:
             self._recording.add(request, text)
         elif self._unrecorded is not None and self.source == "live":

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from evals_lie.errors import CaseError, EvalError
 from evals_lie.llm.messages import Reply, Request
-from evals_lie.llm.responses import Failure, _billed, _parsed, read_response
+from evals_lie.llm.responses import Failure, billed, parsed_json, read_response
 from evals_lie.text import shorten
 
 if TYPE_CHECKING:
@@ -66,7 +66,7 @@ class Embedder:
 
     def _is_known(self, text: str) -> bool:
         if text not in self._packed:
-            packed = self._llm._reuse(Request("embedding", self._model, text))
+            packed = self._llm.reuse(Request("embedding", self._model, text))
             if packed is not None:
                 self._accept(text, packed)
         return text in self._packed
@@ -74,7 +74,7 @@ class Embedder:
     def _ask(self, texts: list[str]) -> None:
         batch = Request("embedding", self._model, json.dumps(texts))
         try:
-            reply = self._llm._fetch(batch)
+            reply = self._llm.fetch(batch)
         except CaseError as error:
             if texts[1:] and _TOO_MANY.search(str(error)):
                 self._ask(texts[: len(texts) // 2])
@@ -94,7 +94,7 @@ class Embedder:
         for text, packed in zip(texts, vectors, strict=True):
             self._accept(text, packed)
         for text in texts:
-            self._llm._keep(Request("embedding", self._model, text), self._packed[text])
+            self._llm.keep(Request("embedding", self._model, text), self._packed[text])
 
     def _accept(self, text: str, packed: str) -> None:
         about = f'The vector from {self._model} for "{shorten(text, 60)}"'
@@ -117,7 +117,7 @@ class Embedder:
 
 def read_vectors(status: int, headers: Mapping[str, str], text: str) -> Reply | Failure:
     """The reply's text is the packed vectors in order, with spaces between them."""
-    body = _parsed(text)
+    body = parsed_json(text)
     if status >= 300 or not isinstance(body, dict) or body.get("error"):
         return read_response(status, headers, text)  # It fails as a chat call does.
     try:
@@ -127,7 +127,7 @@ def read_vectors(status: int, headers: Mapping[str, str], text: str) -> Reply | 
         packed = " ".join(_pack(by_index[at]) for at in range(len(items)))
     except (ValueError, KeyError, TypeError, AttributeError):
         return Failure("the reply is not a list of numbers for each index from 0 up")
-    return _billed(packed, body.get("usage"))
+    return billed(packed, body.get("usage"))
 
 
 def _pack(numbers: list[Any]) -> str:

@@ -16,6 +16,7 @@ from evals_lie.llm.network import proxy_remedy
 from evals_lie.llm.patience import Gone, Patience, Tries
 from evals_lie.llm.responses import Failure
 from evals_lie.llm.transport import Transport
+from evals_lie.redaction import redact
 from evals_lie.settings import Settings
 from evals_lie.text import shorten
 
@@ -38,7 +39,7 @@ class Endpoint:
         given = next(filter(settings.is_set, names), None)
         if not given and urlsplit(self.url).hostname == "openrouter.ai":
             raise EvalError(NO_KEY)
-        self._key_name, self._redact = given or " or ".join(names), settings.redact
+        self._key_name, self._scrub = given or " or ".join(names), settings.scrub
         key = settings.key(given) if given else ""
         self._transport = Transport(self.url, key, self._timeout, use_proxy=not local)
         self._patience: dict[str, Patience] = {}  # One model's trouble is its own.
@@ -68,8 +69,7 @@ class Endpoint:
                 "prompt; start Ollama with a larger OLLAMA_CONTEXT_LENGTH, or shorten "
                 "the text"
             )
-        # A dummy key such as "ollama" may be a word of the answer.
-        return replace(reply, text=self._redact(reply.text, shortest=12))
+        return replace(reply, text=redact(reply.text))
 
     def _ask(self, request: Request, most_tokens: int) -> Reply:
         tries = Tries(list(BACKOFF_SECONDS))
@@ -84,12 +84,12 @@ class Endpoint:
                 self._remember(body, left_out)
                 return result
 
-            message = shorten(self._redact(result.message), 300).rstrip(".")
+            message = shorten(self._scrub(result.message), 300).rstrip(".")
             never_reached = result.unreachable and not self._answering
             result = replace(result, message=message, unreachable=never_reached)
             self._stop_if_hopeless(result, request)
             if parameter := remedies.refused_parameter(result, body):
-                dropped = only_here if remedies._is_the_rows(result) else left_out
+                dropped = only_here if remedies.is_the_rows(result) else left_out
                 dropped.add(parameter)
                 continue
             try:
@@ -150,7 +150,9 @@ class Endpoint:
         if tokens < 511 or not (too_few or like_a_limit):
             return False
         # A count can be round by chance, so see whether a longer prompt raises it.
-        longer = replace(request, prompt=request.prompt + " and so on" * 8, schema=None)
+        *earlier, last = request.messages
+        padded = {"role": "user", "content": f"{last['content']}{' and so on' * 8}"}
+        longer = replace(request, chat=[*earlier, padded], schema=None)
         try:
             return self._ask(longer, _FEWEST_TOKENS).tokens_in == tokens
         except CaseError:

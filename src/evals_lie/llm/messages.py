@@ -1,9 +1,11 @@
 """What goes to a model, and what comes back."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 Role = Literal["judge", "system", "embedding"]
+Chat = Sequence[Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -14,10 +16,16 @@ class Request:
     temperature: float = 0.0
     schema: dict[str, Any] | None = None
     repeat: int = 0
+    chat: Chat | None = None  # If given, it is sent, and `prompt` is only its text.
 
     @property
-    def messages(self) -> list[dict[str, str]]:
-        return [{"role": "user", "content": self.prompt}]
+    def messages(self) -> list[dict[str, Any]]:
+        chat = self.chat or [{"role": "user", "content": self.prompt}]
+        return [dict(message) for message in chat]
+
+
+def text_of(chat: Chat) -> str:
+    return "\n\n".join(str(message.get("content") or "") for message in chat)
 
 
 @dataclass(frozen=True)

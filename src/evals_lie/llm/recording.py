@@ -13,6 +13,7 @@ from typing import Any
 from evals_lie.errors import EvalError, log
 from evals_lie.files import decode, read_bytes
 from evals_lie.llm.messages import Request, Role
+from evals_lie.redaction import redact
 
 FORMAT = 1
 _LINE_START = '{"format": '
@@ -46,7 +47,10 @@ class Recording:
         return preferred if preferred in names else names[-1]
 
     def get(self, request: Request) -> str | None:
-        return self._replies.get(_key(_entry(request)))
+        key = _key(_entry(request))
+        if key in self._replies:
+            return self._replies[key]
+        return self._replies.get(_digest(key), self._replies.get(redact(key)))
 
     def lock_for(self, request: Request) -> threading.Lock:
         """Twin requests must share one reply, or a replay would differ from its run."""
@@ -54,9 +58,12 @@ class Recording:
 
     def add(self, request: Request, reply: str) -> None:
         entry = _entry(request)
+        key = _key(entry)
+        if redact(key) != key:  # So that it also replays where the secret is not set.
+            entry["digest"] = _digest(key)
         with self._write_lock:
-            self._append(json.dumps(entry | {"reply": reply}) + "\n")
-            self._replies[_key(entry)] = reply
+            self._append(redact(json.dumps(entry | {"reply": reply})) + "\n")
+            self._replies[key] = reply
 
     def _load(self, line: str, number: int) -> None:
         where = f"{self.path}, line {number}"
@@ -65,6 +72,8 @@ class Recording:
             if entry["format"] > FORMAT:
                 raise EvalError(f"{where} has a newer format. Upgrade evals-lie.")
             self._replies.setdefault(_key(entry), entry["reply"] + "")
+            if "digest" in entry:
+                self._replies.setdefault(entry["digest"], entry["reply"])
             self._models[entry["role"]].append(entry["model"])
         except (ValueError, KeyError, TypeError, RecursionError) as error:
             ours = _LINE_START.startswith(line[: len(_LINE_START)])
@@ -105,3 +114,9 @@ def _entry(request: Request) -> dict[str, Any]:
 def _key(entry: dict[str, Any]) -> str:
     parts = [entry[name] for name in ("model", "messages", "parameters", "repeat")]
     return json.dumps(parts, sort_keys=True)
+
+
+def _digest(key: str) -> str:
+    from hashlib import sha256  # Slow to import, and seldom needed.
+
+    return sha256(key.encode()).hexdigest()

@@ -53,7 +53,7 @@ def for_the_model(failure: Failure, request: Request, local: bool) -> str:
     )
 
 
-def _is_the_rows(failure: Failure) -> bool:
+def is_the_rows(failure: Failure) -> bool:
     """Whether it blames this request's text, even if it names a parameter."""
     return bool(_OF_THE_ROW.search(f"{failure.message} {failure.code}"))
 

@@ -34,7 +34,7 @@ class Failure:
 def read_response(
     status: int, headers: Mapping[str, str], text: str
 ) -> Reply | Failure:
-    body = _parsed(text)
+    body = parsed_json(text)
     if status >= 300:
         if isinstance(body, list) and body:  # As Gemini sends it.
             body = body[0]
@@ -71,12 +71,12 @@ def _read_choice(choice: dict[str, Any], usage: object) -> Reply | Failure:
     if not text.strip() and not cut_off:
         # LM Studio can take a reply that is held to a schema for reasoning.
         text = str(message.get("reasoning_content") or message.get("reasoning"))
-        if not _object(_parsed(text)):
+        if not _object(parsed_json(text)):
             return Failure("the provider sent an empty reply", transient=True)
-    return _billed(text, usage, cut_off)
+    return billed(text, usage, cut_off)
 
 
-def _billed(text: str, usage: object, cut_off: bool = False) -> Reply:
+def billed(text: str, usage: object, cut_off: bool = False) -> Reply:
     counts = {k: v for k, v in _object(usage).items() if isinstance(v, int | float)}
     return Reply(
         text,
@@ -123,7 +123,7 @@ def _seconds(header: str) -> float | None:
     return max(0.0, number)
 
 
-def _parsed(text: str | bytes) -> object:
+def parsed_json(text: str | bytes) -> object:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):

@@ -13,7 +13,7 @@ from evals_lie.errors import CaseError, EvalError
 from evals_lie.files import read_bytes
 from evals_lie.llm import LLM
 from evals_lie.llm.network import explaining_client_setup, proxy_remedy
-from evals_lie.llm.responses import _parsed
+from evals_lie.llm.responses import parsed_json
 from evals_lie.rag.documents import files_in
 from evals_lie.rag.knobs import require_k
 from evals_lie.rag.system import Answer, Chunk
@@ -111,7 +111,7 @@ class OpenRAG:
         if not text:
             return Answer("", None, "OpenRAG sent an empty answer; see Langflow's log")
         if _UPSTREAM_ERROR.fullmatch(text):
-            cause = shorten(self._llm.settings.redact(text), 200)
+            cause = shorten(self._llm.settings.scrub(text), 200)
             return Answer("", None, f"OpenRAG sent an error as its answer: {cause}")
         # An empty list may mean no match, no search, or results lost on the way.
         return Answer(text, _evidence(reply.get("sources")) or None)
@@ -128,7 +128,7 @@ class OpenRAG:
     def _call(self, method: str, path: str, **content: Any) -> dict[str, Any]:
         for base in [self._base] if self._base else BASE_PATHS:
             response = self._send(method, f"{self._url}{base}{path}", content)
-            body = _parsed(response.content)
+            body = parsed_json(response.content)
             own_error = isinstance(body, dict) and "error" in body
             web_page = "html" in response.headers.get("content-type", "")
             wrong_path = response.status_code in (404, 405) and not own_error
@@ -163,7 +163,7 @@ class OpenRAG:
         return EvalError(f"OpenRAG at {self._url} does not answer ({error}). {remedy}")
 
     def _explain(self, response: httpx.Response, body: object) -> Exception:
-        cause = self._llm.settings.redact(_message(body) or from_server(response.text))
+        cause = self._llm.settings.scrub(_message(body) or from_server(response.text))
         message = f"OpenRAG error {response.status_code}: {shorten(cause, 200)}"
         if response.status_code in (401, 403):
             return EvalError(

@@ -22,7 +22,7 @@ from evals_lie.threads import Progress
 
 MADE_BY_US = {"made_by": "evals-lie", "format": 1}
 CHUNKS_A_REQUEST, QUESTIONS_A_REQUEST = 2000, 100
-_MAPPINGS: dict[str, Any] = {
+MAPPINGS: dict[str, Any] = {
     "_meta": MADE_BY_US,
     "properties": {
         "text": {"type": "text", "analyzer": "english"},
@@ -70,7 +70,7 @@ class OpenSearchStore:
             return str(self._client.info()["version"]["number"])
 
     def ingest(self, chunks: Sequence[Chunk]) -> None:
-        self._rebuild(chunks, _MAPPINGS, repeat({}))
+        self._rebuild(chunks, MAPPINGS, repeat({}))
 
     def _rebuild(
         self, chunks: Sequence[Chunk], mappings: dict[str, Any], extras: _Fields
@@ -157,7 +157,7 @@ class OpenSearchStore:
             KeyError,
             TypeError,
         ) as error:
-            cause = shorten(self._settings.redact(from_server(_cause(error))), 300)
+            cause = shorten(self._settings.scrub(from_server(_cause(error))), 300)
             raise EvalError(
                 f"OpenSearch at {self._url} {_remedy(error, cause)}"
             ) from None

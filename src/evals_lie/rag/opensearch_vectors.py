@@ -6,7 +6,7 @@ from typing import Any
 
 from evals_lie.errors import EvalError
 from evals_lie.llm.embeddings import Vectors
-from evals_lie.rag.opensearch import _MAPPINGS, MADE_BY_US, OpenSearchStore
+from evals_lie.rag.opensearch import MADE_BY_US, MAPPINGS, OpenSearchStore
 from evals_lie.rag.system import Chunk
 
 # The vector is bytes, as a field of numbers would reach the script sorted by size.
@@ -32,7 +32,7 @@ class OnOpenSearch(OpenSearchStore):
         mappings = {
             "_meta": MADE_BY_US | {"embedding": _space(model, vectors)},
             "_source": {"excludes": ["vector"]},
-            "properties": _MAPPINGS["properties"] | field,
+            "properties": MAPPINGS["properties"] | field,
         }
         packed = (b64encode(row.astype(">f4").tobytes()).decode() for row in vectors)
         self._rebuild(chunks, mappings, ({"vector": one} for one in packed))

@@ -73,7 +73,7 @@ class Passage:
                 yield start, at, length
 
 
-def _pieces_of(phrase: str, sources: list[Chunk]) -> list[Chunk]:
+def pieces_of(phrase: str, sources: list[Chunk]) -> list[Chunk]:
     """Chunks of one document that say the phrase when put end to end, or none."""
     wanted, pages = words_of(phrase), Counter(map(_page, sources))
     cut = [(c, words_of(c.text)) for c in sources if pages[_page(c)] > 1]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 from evals_lie import calling
-from evals_lie.attempts import as_error, wrong_type
+from evals_lie.calling import raised, wrong_type
 from evals_lie.errors import CaseError, EvalError
 from evals_lie.rag.system import Answer, Chunk
 from evals_lie.tables import Row
@@ -39,7 +39,7 @@ def ask_function(
     except EvalError:
         raise
     except Exception as error:
-        return Answer("", None, as_error(error, "the system").reason)
+        return Answer("", None, str(raised(error, "the system")))
 
 
 def _parts(said: object) -> tuple[object, object]:

@@ -8,7 +8,7 @@ from evals_lie.outcome import Outcome, Result
 from evals_lie.prompts import fill
 from evals_lie.rag.gold import missing_passage
 from evals_lie.rag.questions import Question, Unquoted, is_unanswerable
-from evals_lie.rag.stages import NOT_OBSERVABLE, _first_useful, missing_evidence
+from evals_lie.rag.stages import NOT_OBSERVABLE, first_useful, missing_evidence
 from evals_lie.rag.system import Chunk
 from evals_lie.text import shorten
 
@@ -40,7 +40,7 @@ def check_retrieval(
         return Retrieval(Result(Outcome.ERROR, NOT_OBSERVABLE if way else _NO_KEY))
     if not isinstance(question, Unquoted):
         missing = next(iter(missing_evidence(question.evidence, sources)), "")
-        return _lacking(missing, way, _first_useful(question.evidence, sources))
+        return _lacking(missing, way, first_useful(question.evidence, sources))
     if not sources:
         # A judge gives no rank, so to count only its rows' misses would sink the MRR.
         nothing = Result.of(False, "nothing was retrieved")

@@ -7,7 +7,7 @@ from evals_lie.judge import grade
 from evals_lie.llm import LLM
 from evals_lie.outcome import Outcome, Result
 from evals_lie.prompts import fill
-from evals_lie.rag.overlap import _pieces_of
+from evals_lie.rag.overlap import pieces_of
 from evals_lie.rag.questions import Question
 from evals_lie.rag.system import Answer, Chunk
 from evals_lie.text import has_phrase
@@ -47,7 +47,7 @@ class Finding:
     retrieved: bool | None = None  # None if that was not decided.
     rank: int | None = None  # Of the first useful chunk: 0 for none, None if unknown.
     cause: str = ""  # What retrieval lacked, and what to do about it.
-    _doubt: str = ""  # About the key, if no document holds its evidence.
+    doubt: str = ""  # About the key, if no document holds its evidence.
 
 
 def stage_of(retrieved: bool, correct: bool) -> Blame:
@@ -58,7 +58,7 @@ def stage_of(retrieved: bool, correct: bool) -> Blame:
 
 def missing_evidence(evidence: list[str], sources: list[Chunk]) -> list[str]:
     """The phrases that are in no chunk, nor in the two sides of a cut."""
-    return [p for p in evidence if not _first_useful([p], sources)]
+    return [p for p in evidence if not first_useful([p], sources)]
 
 
 def first_rank(evidence: list[str], sources: list[Chunk]) -> int | None:
@@ -69,9 +69,9 @@ def first_rank(evidence: list[str], sources: list[Chunk]) -> int | None:
     return None
 
 
-def _first_useful(evidence: list[str], sources: list[Chunk]) -> int:
+def first_useful(evidence: list[str], sources: list[Chunk]) -> int:
     """As `first_rank`, but a piece of retrieved evidence counts too. 0 for none."""
-    ranks = [sources.index(c) + 1 for p in evidence for c in _pieces_of(p, sources)]
+    ranks = [sources.index(c) + 1 for p in evidence for c in pieces_of(p, sources)]
     return min(filter(None, [first_rank(evidence, sources), *ranks]), default=0)
 
 

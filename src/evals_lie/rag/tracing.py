@@ -34,7 +34,7 @@ class Tracer:
         documents = pipeline.library.documents
         self._nearest = cache(self._mistyped)
         self._chunked = Corpus(chunk.text for chunk in pipeline.chunks)
-        self._parsed = Corpus(document.text for document in documents)
+        self.parsed = Corpus(document.text for document in documents)
         self._unparsed = Corpus(
             d.unparsed for d in documents if d.unparsed and d.unparsed != d.text
         )
@@ -49,7 +49,7 @@ class Tracer:
                     return Loss("search", cause, "raise k, or improve the ranking")
             cause = "indexed, but the search does not find it"
             return Loss("search", cause, "use the asker's words in the page")
-        if self._parsed.saying(phrase):
+        if self.parsed.saying(phrase):
             return Loss("chunks", "lost in chunking", "use larger chunks")
         if self._unparsed.saying(phrase):
             return Loss("chunks", "lost in parsing", "mend the file")

@@ -43,5 +43,5 @@ def resumable(llm: LLM, program: list[str]) -> Iterator[None]:
             else:
                 show.warn(f"Saved {count(len(kept), 'reply')} in {path}. To resume:")
                 again = command_line([*command, "--record", str(path)])
-                print(show.visible(again), file=sys.stderr)  # On one line, to copy.
+                show.verbatim(again, sys.stderr)
         raise

@@ -49,7 +49,7 @@ def exit_with(main: Callable[[], int]) -> NoReturn:
         if error.errno != errno.EPIPE:
             show.warn(f"Could not measure. The system said: {error}.")
     except Exception:
-        traceback.print_exc()
+        show.verbatim(traceback.format_exc().rstrip(), sys.stderr)
     if out_of_memory:
         gc.collect()
         show.warn("Could not measure. Out of memory: split the file, or free some.")

@@ -13,17 +13,22 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from evals_lie.redaction import redact
+
 Cell = str | int | Text
 WIDEST = 100
 _CONTROL = re.compile(
     r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+# Where a CI runner would read a command: "::error::" opening a line, or "##[error]".
+_IN_A_COMMAND = re.compile(r"(?m)^[^\S\n]*:(?=:.*::)|##(?=(?:vso)?\[)")
 _STYLES = {True: "bold green", False: "bold red", None: "bold yellow"}
 
 
 def visible(text: str) -> str:
-    """Spell out control characters, so that they cannot act on what displays them."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text.replace("\r\n", "\n"))
+    """Hide secrets, and spell out control characters, which could act on a screen."""
+    text = redact(text).replace("\r\n", "\n")
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def mark(text: str, good: bool | None) -> Text:
@@ -52,12 +57,15 @@ def warn(text: str) -> None:
     _print(Text(visible(text)), sys.stderr)
 
 
-def verbatim(text: str) -> None:
-    print(visible(text), flush=True)
+def verbatim(text: str, stream: TextIO | None = None) -> None:
+    """Not wrapped, so that it can be copied."""
+    _write(f"{visible(text)}\n", stream or sys.stdout)
 
 
 def json_object(value: Mapping[str, object]) -> None:
-    print(json.dumps(value, allow_nan=False), flush=True)
+    line = json.dumps(value, allow_nan=False)
+    # The same JSON, spelt so that `_write` has no command to break up.
+    _write(re.sub(r"#(?=(?:vso)?\[)", r"\\u0023", line) + "\n", sys.stdout)
 
 
 def fields(*pairs: tuple[Cell, Cell]) -> None:
@@ -126,4 +134,9 @@ def _print(what: RenderableType, stream: TextIO | None = None) -> None:
         return
     with console.capture() as captured:
         console.print(what)
-    print(re.sub(r"(?m) +$", "", captured.get()), end="", file=stream, flush=True)
+    _write(re.sub(r"(?m) +$", "", captured.get()), stream)
+
+
+def _write(lines: str, stream: TextIO) -> None:
+    """The one way out. It comes after wrapping, which can put any word first."""
+    print(_IN_A_COMMAND.sub(r"\g<0> ", redact(lines)), end="", file=stream, flush=True)

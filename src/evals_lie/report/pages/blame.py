@@ -28,7 +28,7 @@ def page(report: BlameReport) -> Page:
     if report.not_applicable:
         left_out = count(report.not_applicable, "row")
         cautions.append(f"Left out: {left_out} with no evidence.")
-    if doubted := sum(bool(finding._doubt) for finding in report.findings):
+    if doubted := sum(bool(finding.doubt) for finding in report.findings):
         cautions.append(
             f"In {count(doubted, 'row')}, no page holds the evidence. That counts as a "
             "miss, but no search could have found it, so check the key first."
@@ -114,7 +114,7 @@ def _entry(report: BlameReport, found: Finding, case: Case, explain: bool) -> En
         _sources(report, found),
         ("Decided", _decided(found) if explain else ""),
         ("Next", report.cause_of(found) or ADVICE.get(found.blame, "")),
-        ("Caution", found._doubt),
+        ("Caution", found.doubt),
     ]
     tag, tone = found.blame.lower(), TONES[found.blame.outcome]
     return Entry.of(case, tag, tone, more, found.reason)
