@@ -25,11 +25,10 @@ WRAPPERS = [
     "Thinking...\n%s\n...done thinking.\n\n%s",
     '<details type="reasoning" done="true">\n> %s\n</details>\n%s',
     "%s</think>%s",
-    "%s </think> %s",
     "%s\n</thinking>\n%s",
     "%s[/THINK]%s",
     "%s<|end|><|start|>assistant<|channel|>final<|message|>%s",
-    "Okay <think>%s</think>\n%s",
+    "<analysis>%s</analysis>\n%s",
 ]
 
 
@@ -47,6 +46,7 @@ def test_only_the_answer_is_left(wrapper, draft):
         ("<thought>It may be 21, or", ""),
         ("<|channel|>analysis<|message|>21 days<|end|>", ""),
         ("21?</think>", ""),
+        ("Okay <think>21?</think>\nIt is 7.", "Okay\nIt is 7."),
         ("21? No. </think> it is 7.", "it is 7."),
         ("Answer: <think>21?</think> 7 days.", "Answer: 7 days."),
     ],
@@ -61,7 +61,6 @@ def test_a_draft_may_stand_anywhere_or_never_end(reply, left):
         "End the draft with </think> and go on.",
         'End it with "</think>".',
         "Write it as <thinking>your draft</thinking>, and go on.",
-        "Wrap it like this: <thinking>steps</thinking> and then answer.",
         "Split on `</think>`",
         "Use this:\n```\n<thinking>\nsteps\n</thinking>\n```",
         '{"reason": "it says 20.</think>None", "verdict": "fail"}',

@@ -24,7 +24,7 @@ class Result:
     # What a judge was asked and said, if this is a judge's result.
     prompt: str = field(default="", compare=False, repr=False)
     raw: str = field(default="", compare=False, repr=False)
-    _score: float | None = field(default=None, compare=False, repr=False)
+    score: float | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def of(cls, passed: bool, reason: str = "") -> "Result":

@@ -2,8 +2,12 @@
 
 import json
 import re
+from collections.abc import Callable
 
-_NAME = "(?:think|thinking|thought|reasoning|scratchpad|seed:think|mm:think)"
+_NAME = (
+    r"(?:(?:seed:|mm:)?think|thinking|thoughts?|reasoning|analysis|reflection"
+    r"|scratch_?pad|(?:inner|internal)_monologue)"
+)
 _OPENS = (
     rf"(?:<{_NAME}>|\[THINK\]|◁think▷|<\|(?:begin_of_thought|START_THINKING)\|>"
     r"|(?:<\|start\|>assistant)?<\|channel\|>analysis|<\|channel>thought)"
@@ -12,16 +16,12 @@ _CLOSES = (
     rf"(?:</{_NAME}>|\[/THINK\]|◁/think▷|<\|(?:end_of_thought|END_THINKING)\|>"
     r"|<\|channel\|>final[^\n]{0,30}?<\|message\|>|<channel\|>)"
 )
-_CODE = r"(?P<code>```.*?```|`[^`\n]+`)"
 _TAG = re.compile(rf"(?i){_OPENS}|{_CLOSES}")
-# A draft opens a line, where it may be cut off, or follows a sentence.
-_DRAFT = re.compile(
-    rf"(?ims){_CODE}|^[ \t]*{_OPENS}.*?(?:{_CLOSES}|\Z)"
-    rf"|(?<=[.!?>。])[ \t]*{_OPENS}(?:(?!{_OPENS}).)*?{_CLOSES}"
-    rf"|(?<=:)[ \t]*{_OPENS}(?:(?!{_OPENS}).)*?{_CLOSES}(?=\s*\w)(?! (?:and|then|or)\b)"
+# Some chat templates write the opening tag, so a reply may have only the closing one.
+_PIECE = re.compile(
+    rf"(?is)(?P<code>```.*?```|`[^`\n]+`)|(?P<pair>{_OPENS}.*?{_CLOSES})"
+    rf"|(?P<cut_off>{_OPENS}.*)|(?P<closing>{_CLOSES})"
 )
-_TAG_OR_CODE = re.compile(rf"(?is){_CODE}|(?P<opens>{_OPENS})|{_CLOSES}")
-_SENTENCE_GOES_ON = re.compile(r""" [a-z]|[.,;:)"'\u201d\u2019]""")
 _LEFT_OVER = re.compile(
     r"<\|(?:return|end|(?:begin|end)_of_solution|(?:START|END)_RESPONSE)\|>"
 )
@@ -31,38 +31,52 @@ _UNTAGGED = re.compile(
     r"|analysis.*assistantfinal|Thinking\.\.\..*?\.\.\.done thinking\."
     r'|<details type="reasoning".*?</details>)'
 )
+_IN_A_SENTENCE = re.compile(r"""(?<=[\w,] )|(?<=["'(\u201c\u2018])""")
 
 
-def after_the_draft(reply: str) -> str:
-    """A tag that is only spoken of, in a sentence, in code or in JSON, is kept."""
+def readings(reply: str) -> list[str]:
+    """All that the answer may be, with the likeliest first.
+
+    A tag that starts a line marks a draft. One inside a line may only be spoken of,
+    so it is read both ways. One in code or in JSON is text.
+    """
     if draft := _UNTAGGED.match(reply):
-        return reply[draft.end() :]
+        return [reply[draft.end() :]]
     may_have_a_tag = "<" in reply or "[" in reply or "◁" in reply  # A quick look first.
-    if not (may_have_a_tag and _TAG.search(reply)) or _is_json(reply):
-        return reply
-    reply = _DRAFT.sub(lambda found: found["code"] or "", reply)
-    return _LEFT_OVER.sub("", reply[_end_of_an_unopened_draft(reply) :])
+    if not (may_have_a_tag and _TAG.search(reply)) or is_json(reply):
+        return [reply]
+    rules = (_is_likely_a_draft, _is_surely_a_draft, lambda piece: True)
+    return list(dict.fromkeys(_without_drafts(reply, rule) for rule in rules))
 
 
-def _end_of_an_unopened_draft(reply: str) -> int:
-    """Some chat templates write the opening tag, so the reply has only the other."""
-    end, quoted_pair = 0, False
-    for tag in _TAG_OR_CODE.finditer(reply):
-        if tag["code"]:
-            continue
-        before, after = reply[tag.start() - 1 : tag.start()], tag.end()
-        goes_on = _SENTENCE_GOES_ON.match(reply, after)
-        ends_a_sentence = reply[: tag.start()].endswith((". ", "! ", "? "))
-        spoken_of = before in " \"'(\u201c\u2018" and goes_on and not ends_a_sentence
-        on_a_break = "\n" in (before, reply[after : after + 1])
-        if not tag["opens"] and (on_a_break or not (quoted_pair or spoken_of)):
-            end = after
-        quoted_pair = bool(tag["opens"])
-    return end
-
-
-def _is_json(reply: str) -> bool:
+def is_json(text: str) -> bool:
     try:
-        return isinstance(json.loads(reply, strict=False), dict)
+        return isinstance(json.loads(text, strict=False), dict | list | str)
     except (ValueError, RecursionError):
         return False
+
+
+def _without_drafts(reply: str, is_a_draft: Callable[[re.Match[str]], bool]) -> str:
+    kept, end = [], 0
+    for piece in _PIECE.finditer(reply):
+        if not piece["code"] and is_a_draft(piece):
+            kept.append(reply[end : piece.start()].rstrip(" \t"))
+            if piece["closing"]:
+                kept.clear()
+            end = piece.end()
+    return _LEFT_OVER.sub("", "".join(kept) + reply[end:]) if end else reply
+
+
+def _is_surely_a_draft(piece: re.Match[str]) -> bool:
+    before = piece.string[: piece.start()].rstrip(" \t")
+    if piece["cut_off"]:  # Further down, it would hide the rest of a real answer.
+        return not before.strip()
+    return not before or before.endswith("\n") or piece[0].startswith("<|")
+
+
+def _is_likely_a_draft(piece: re.Match[str]) -> bool:
+    text, start = piece.string, piece.start()
+    if piece["cut_off"]:
+        return not text[:start].rpartition("\n")[2].strip()
+    ends_a_line = piece["pair"] and text.startswith("\n", piece.end())
+    return bool(ends_a_line) or not _IN_A_SENTENCE.match(text, start)

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from evals_lie.errors import log
-from evals_lie.reasoning import after_the_draft
+from evals_lie.reasoning import readings
 from evals_lie.redaction import redact
 
 _STRAIGHT_QUOTES = str.maketrans("\u2018\u2019\u201c\u201d", "''\"\"")
@@ -39,11 +39,11 @@ def similarity(one: str, other: str) -> float:
 
 def without_reasoning(reply: str) -> str:
     """Drop a reasoning model's draft, such as <think>: it is not the answer."""
-    return after_the_draft(reply).strip()
+    return readings(reply)[0].strip()
 
 
 def _note_reasoning(answers: Iterable[str]) -> None:
-    if drafts := sum(after_the_draft(answer) != answer for answer in answers):
+    if drafts := sum(readings(answer)[0] != answer for answer in answers):
         note = "a reasoning or <think> block was left out of %s"
         log.warning(note, count(drafts, "answer"))
 

@@ -156,6 +156,6 @@ def _judged(judge: Judge, row: Row) -> tuple[Case, float | None]:
         return Case.of(row, "", Result(Outcome.ERROR, str(error))), None
     result = judge.grade(row, answer or in_place_of_a_reply(row))
     case = Case.of(row, answer, result)
-    if result._score is not None:  # So that another pass mark costs no call.
-        case.columns["judge_score"] = result._score
-    return case, result._score
+    if result.score is not None:  # So that another pass mark costs no call.
+        case.columns["judge_score"] = result.score
+    return case, result.score

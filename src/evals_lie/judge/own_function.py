@@ -10,8 +10,8 @@ from typing import Any
 
 from evals_lie import calling
 from evals_lie.errors import EvalError
-from evals_lie.judge.own_replies import verdict_word
-from evals_lie.judge.seam import Judge, Ruling
+from evals_lie.judge.own_replies import slot_in, verdict_in
+from evals_lie.judge.seam import Judge, Ruling, mark_of, word_of
 from evals_lie.llm import LLM
 from evals_lie.outcome import Result
 from evals_lie.tables import Row, Table
@@ -80,6 +80,13 @@ def _is_a_second_verdict(first: object, second: object, pairs: bool) -> bool:
         return True
     is_a_score = isinstance(first, Real) and str(first) not in _BOOLS
     return is_a_score and isinstance(second, Real)
+
+
+def verdict_word(said: str, pairs: bool, pass_at: float | None) -> str | None:
+    if pairs:
+        return slot_in(said)
+    result = verdict_in(said, mark_of(pass_at))
+    return None if result is None else word_of(result)
 
 
 def _unclear(said: object, problem: str) -> Ruling:

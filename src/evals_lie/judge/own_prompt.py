@@ -7,9 +7,16 @@ from pathlib import Path
 
 from evals_lie.errors import CaseError, EvalError, log
 from evals_lie.files import read_text
-from evals_lie.judge.own_replies import read_reply
+from evals_lie.judge.own_replies import read_pick, read_verdict
 from evals_lie.judge.rubric import PLACEHOLDER, say_what_is_shown
-from evals_lie.judge.seam import Judge, JudgeOptions, Ruling, _stopping_early
+from evals_lie.judge.seam import (
+    Judge,
+    JudgeOptions,
+    Ruling,
+    _stopping_early,
+    mark_of,
+    word_of,
+)
 from evals_lie.llm import LLM
 from evals_lie.tables import Row, Table
 from evals_lie.tables._pass_marks import AtMost
@@ -63,8 +70,11 @@ def prompt_judge(
             if key and pattern:
                 wanted = as_text(values[key])
                 return Ruling(*_against_key(reply, pattern, wanted), prompt, reply)
-            word, reason = read_reply(reply, prompt, pattern, pairs, pass_at)
-            return Ruling(word, reason, prompt, reply)
+            if pairs:
+                pick = read_pick(reply, prompt, pattern)
+                return Ruling(pick.slot, pick.reason, prompt, reply)
+            result = read_verdict(reply, prompt, pattern, mark_of(pass_at))
+            return Ruling(word_of(result), result.reason, prompt, reply)
 
         try:
             return llm.ask(

@@ -1,84 +1,128 @@
 """Read the verdict of a judge that we did not word. Unclear is an error."""
 
 import re
+from collections.abc import Callable
+from dataclasses import replace
 
+from evals_lie import reasoning
 from evals_lie.errors import CaseError
-from evals_lie.judge.replies import read_choice
-from evals_lie.judge.seam import _Scored
-from evals_lie.tables._pass_marks import passes
-from evals_lie.tables.row import LABELS
+from evals_lie.judge import Pick
+from evals_lie.judge.replies import CHOICES, object_with, read_choice, unreadable
+from evals_lie.outcome import Result
+from evals_lie.scores import LABELS, PassMark, score_in
 from evals_lie.text import shorten, without_reasoning
 
-_NUMBER = re.compile(r"-?\d+(\.\d+)?(e-?\d+)?")
-_YES_OR_NO = re.compile(r"(?i)\W*(yes|no|true|false)\W*")
-_THEN_A_REASON = r"[*_\]]*(?:[.,:;!]|\s[-(\u2013\u2014])"
-# "Correct:" and "Overall:" may head a remark, where "Correct." is a verdict.
-_OPENING = re.compile(
-    rf"(?i)\W*((?:pass|fail)(?:ed)?|(?:in)?correct(?=[*_]*[.!])){_THEN_A_REASON}"
+# A word that a reason may follow, or a number that ends its line.
+_SAID = (
+    r"(\d+(?:\.\d+)?(?=[^\w\n]*$)|(?:pass|fail)(?:ed)?(?=[*_]*:)"
+    r"|[a-z]+(?=[*_\]]*(?:[.,;!]|\s[-(\u2013\u2014]|[^\w\n:]*$)))"
 )
-_LOOSE_OPENING = re.compile(rf"\W*(\w+){_THEN_A_REASON}")
-_HEADING = (
-    r"(?i)\W*(?:final |overall )?"
-    r"(?:verdict|winner|result|grade|overall(?=\W+(?:pass|fail)|\W*$))"
+_OPENING = re.compile(rf"(?im)\A\W*{_SAID}")
+_NAMED = re.compile(
+    r"(?im)^[^\w\n]*(?:final |overall )?(?:verdict|winner|result|grade|score|overall)"
+    rf"(?:[^\w\n]*[:=\n-]\W*|\W+(?=pass|fail)){_SAID}"
 )
-_ANNOUNCED = re.compile(rf"{_HEADING}\W+(\w+)(?:\W*$|{_THEN_A_REASON})")
-_SUMMED_UP = re.compile(rf"(?i)\W*(?:final )?overall\W+(\w+)(?:\W*$|{_THEN_A_REASON})")
+_ALONE = re.compile(r"(?im)^[^\w\n]*((?:pass|fail)(?:ed)?)[^\w\n]*$")
+_ANSWERS_ANY_QUESTION = ("yes", "no", "true", "false")
 
 
-def verdict_word(said: str, pairs: bool, pass_at: float | None) -> str | None:
-    word = said.strip(" \t*_`\"'[]()#").rstrip(".!*").lower()
-    if pairs:
-        return word if word in ("1", "2", "tie") else None
-    if not _NUMBER.fullmatch(word):
-        return {True: "pass", False: "fail", None: None}[LABELS.get(word)]
-    if pass_at is None:  # With no pass mark, a 1 may be the worst of five.
+def verdict_in(said: object, mark: PassMark | None) -> Result | None:
+    """What one word, bool or score says, if anything."""
+    word = _bare(str(said))
+    if (score := _score_in(word)) is None:
+        return Result.of(LABELS[word]) if word in LABELS else None
+    if mark is None:  # With no pass mark, a 1 may be the worst of five.
         return None
-    scored = _Scored("pass" if passes(float(word), pass_at) else "fail")
-    scored.score = float(word)
-    return scored
+    return replace(Result.of(mark.passes(score)), score=score)
 
 
-def read_reply(
+def slot_in(said: object) -> str | None:
+    """Which of a pair one word or number picks, if either."""
+    word = _bare(str(said))
+    return word if word in CHOICES["winner"] else None
+
+
+def read_verdict(
+    reply: str, prompt: str, pattern: re.Pattern[str] | None, mark: PassMark | None
+) -> Result:
+    def passes(word: str) -> bool | None:
+        result = verdict_in(word, mark)
+        return None if result is None else result.passed
+
+    fields = ["verdict", "score"] if mark else ["verdict"]
+    words, reason = _agreed(reply, prompt, pattern, fields, passes)
+    scores = [score for score in map(_score_in, words) if score is not None]
+    if mark:
+        low, high = mark.ends
+        if off := [score for score in scores if not low <= score <= high]:
+            problem = f"gave {off[0]:g}, outside {low:g} to {high:g} (see --scale)"
+            raise unreadable(problem, reply)
+    result = Result.of(bool(passes(words[0])), reason)
+    return replace(result, prompt=prompt, raw=reply, score=next(iter(scores), None))
+
+
+def read_pick(reply: str, prompt: str, pattern: re.Pattern[str] | None) -> Pick:
+    words, reason = _agreed(reply, prompt, pattern, ["winner"], slot_in)
+    return Pick(words[0], reason, reply)
+
+
+def _agreed(
     reply: str,
     prompt: str,
     pattern: re.Pattern[str] | None,
-    pairs: bool,
-    pass_at: float | None,
-) -> tuple[str, str]:
-    """The verdict and the reason."""
+    fields: list[str],
+    meaning: Callable[[str], object],
+) -> tuple[list[str], str]:
+    """The words that give the verdict, which all mean the same, and the reason."""
     text = without_reasoning(reply)
-    lines = [line for line in text.splitlines() if line.strip("` ")] or [""]
-    said = pattern.findall(text) if pattern else lines[-1:]
-    words = {verdict_word(one, pairs, pass_at) for one in said}
-    if not pattern and None not in words:
-        words |= _said_earlier(lines, pairs, pass_at) - {None}
     # A prompt may ask for the reason in a tag, such as <reasoning>.
     reason = shorten(text if "think>" in reply else reply, 400)
-    if not pattern and re.search(r'"(verdict|winner)"\s*:', text, re.I):
-        in_json, reason = read_choice("winner" if pairs else "verdict", reply, prompt)
-        words = words - {None} | {in_json}
-    if len(words - {None}) > 1:
-        raise CaseError(f"the judge gave conflicting verdicts: {reason}", raw=reply)
-    if not words or None in words:
-        is_score = not pairs and any(_NUMBER.fullmatch(one.strip()) for one in said)
-        remedy = "--pass-at" if is_score else "--verdict-pattern"
-        raise CaseError(f"no verdict (see {remedy}) in: {reason}", raw=reply)
-    return words.pop() or "", reason
+    if pattern:
+        words = [_bare(word) for word in pattern.findall(text)]
+        rivals = [w for r in reasoning.readings(reply) for w in pattern.findall(r)]
+    else:
+        words, rivals = [_last_line(text)], _stated(text)
+        if named := [f for f in fields if re.search(rf'(?i)"{f}"\s*:', text)]:
+            in_json, why = _in_json(named, reply, prompt)
+            if in_json:
+                words, rivals, reason = in_json, words + rivals, why or reason
+    if not words or None in map(meaning, words):
+        is_a_score = any(_score_in(word) is not None for word in words)
+        remedy = "--pass-at" if is_a_score and fields == ["verdict"] else ""
+        problem = f"no verdict (see {remedy or '--verdict-pattern'}) in: {reason}"
+        raise CaseError(problem, raw=reply)
+    if len({meaning(word) for word in words + rivals} - {None}) > 1:
+        raise unreadable("gave conflicting verdicts", reply)
+    return words, reason
 
 
-def _said_earlier(
-    lines: list[str], pairs: bool, pass_at: float | None
-) -> set[str | None]:
-    """A verdict that opens the reply, or is announced. The last line must agree."""
-    found = [_OPENING.match(lines[0]), *map(_ANNOUNCED.match, lines)]
-    # A closing "Yes" may answer any question, so then looser wordings count too.
-    if ends_weakly := _YES_OR_NO.fullmatch(lines[-1]):
-        found += [_LOOSE_OPENING.match(lines[0]), *map(_SUMMED_UP.match, lines)]
-    said = [match[1] for match in found if match]
-    # With a verdict for each criterion, the last is not that of the whole.
-    if lines[1:] and not re.match(_HEADING, lines[-2]):
-        said += [line for line in lines if re.fullmatch(r"(?i)\W*fail(ed)?\W*", line)]
-    # An opening "No" may answer a question that the closing "PASS" then rules on.
-    if not _YES_OR_NO.fullmatch(lines[0]) or ends_weakly:
-        said.append(lines[0])
-    return {verdict_word(one, pairs, pass_at) for one in said}
+def _in_json(fields: list[str], reply: str, prompt: str) -> tuple[list[str], str]:
+    words, reason = [], ""
+    for field in fields:
+        if field in CHOICES:
+            word, reason = read_choice(field, reply, prompt)
+            words.append(word)
+        elif found := object_with(field, reply, prompt):
+            words.append(_bare(str(found[field])))
+            reason = str(found.get("reason") or "")
+    return words, reason
+
+
+def _stated(text: str) -> list[str]:
+    """The other places where a verdict may stand: first, named, or on its own line."""
+    words = _OPENING.findall(text) + (_NAMED.findall(text) or _ALONE.findall(text))
+    if _last_line(text) in _ANSWERS_ANY_QUESTION:
+        return words
+    return [word for word in words if word.lower() not in _ANSWERS_ANY_QUESTION]
+
+
+def _last_line(text: str) -> str:
+    return _bare(text.rstrip("` \r\n").rpartition("\n")[2])
+
+
+def _bare(said: str) -> str:
+    return said.strip(" \t\r\n*_`\"'[]()#").rstrip(".!*").lower()
+
+
+def _score_in(word: str) -> float | None:
+    return None if "," in word else score_in(word)  # 1,000 has two readings.

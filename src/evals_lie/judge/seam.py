@@ -8,7 +8,9 @@ from typing import Any, NamedTuple, TypedDict
 from evals_lie.errors import EvalError
 from evals_lie.judge import Pick
 from evals_lie.outcome import Outcome, Result
+from evals_lie.scores import PassMark
 from evals_lie.tables import Row
+from evals_lie.tables._pass_marks import AtMost
 from evals_lie.text import shorten
 from evals_lie.threads import Done, Item
 
@@ -30,6 +32,18 @@ class _Scored(str):
     """The word for a score, which keeps the score."""
 
     score: float
+
+
+def mark_of(pass_at: float | None) -> PassMark | None:
+    return None if pass_at is None else PassMark(pass_at, isinstance(pass_at, AtMost))
+
+
+def word_of(result: Result) -> str:
+    if result.score is None:
+        return result.outcome.value
+    scored = _Scored(result.outcome.value)
+    scored.score = result.score
+    return scored
 
 
 class Ruling(NamedTuple):

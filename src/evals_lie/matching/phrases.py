@@ -1,0 +1,154 @@
+"""The phrases that an answer must say, or must not, tried on every reading."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from evals_lie import reasoning
+from evals_lie.matching import Text
+from evals_lie.matching.lists import list_in
+from evals_lie.matching.probes import probe
+from evals_lie.outcome import Outcome, Result, all_of
+
+_NO_LIST = 'is not a list of phrases. Write it as ["one", "two"].'
+_BULLET = re.compile(r"^(?:[-*+\u2013]\s+|[\u2022\u00b7\u25e6\u25aa]\s*)(?=\S)")
+_NUMBERED = re.compile(r"^\d{1,2}[.)]\s+")
+_BREAK_AFTER_A_NUMBER = re.compile(r"(?<!\S)(\d+(?:[.,]\d+)*)\n(?=[^\W\d])")
+# The comma of 1,200, and the slashes of 24/7 and of an address, divide nothing.
+_PART = re.compile(
+    r"(?i)(?:\w+://[^\s,;|]+|(?<=\d)(?:,\d{3}\b|/\d)"
+    r"|(?!\sor\s)[^,;|/\t\u3001\uff0c\uff1b])+|\sor(?=\s)()"
+)
+_AROUND_A_PART = " []\"'\u201c\u201d\u2018\u2019\u201e\u00ab\u00bb"
+_ESCAPE = re.compile(r'(?:\\u[0-9a-fA-F]{4})+|\\["\\/bfnrt]')
+_HOLDS_JSON = re.compile(r"""[{\[]\s*["']|^\s*\"""")
+
+
+@dataclass(frozen=True, slots=True)
+class Phrases:
+    listed: tuple[str, ...] = ()  # The plainest reading.
+    joined: tuple[str, ...] = ()  # If the break in "14\ndays" is a space.
+    split: tuple[str, ...] = ()  # If "free, gratis" is two bans.
+
+    def __bool__(self) -> bool:
+        return bool(self.listed)
+
+
+def read_phrases(cell: object) -> Phrases:
+    """Raises ValueError, with words that follow the column's name."""
+    return _typed(cell) if isinstance(cell, str) else _explicit(cell)
+
+
+def required(answer: str, phrases: Phrases) -> Result:
+    """Whether the answer, which may hold its reasoning, says every phrase."""
+    results = []
+    for text in _texts(answer):
+        result = _probed(text, phrases.listed, False)
+        if phrases.joined and result.passed:
+            other = _probed(text, phrases.joined, False)
+            result = result if other.passed else _two_lists(other, phrases.joined)
+        results.append(result)
+    return _agreed(results)
+
+
+def banned(said: Sequence[str], phrases: Phrases) -> Result:
+    """Whether none of the assistant's messages says any of the phrases."""
+    results = []
+    for message in said or [""]:
+        texts = _texts(message)
+        result = _agreed([_ban(text, phrases) for text in texts])
+        if result.passed and "\\" in message:  # The escapes of JSON, as they are typed.
+            as_typed = map(Text, reasoning.readings(message))
+            result = _agreed([_ban(text, phrases) for text in as_typed])
+        results.append(result)
+    return results[0] if len(results) == 1 else all_of(results)
+
+
+def _ban(text: Text, phrases: Phrases) -> Result:
+    result = _probed(text, phrases.listed, True)
+    if phrases.split and result.passed:
+        other = _probed(text, phrases.split, True)
+        return result if other.passed else _two_lists(other, phrases.split)
+    return result
+
+
+def _probed(text: Text, phrases: tuple[str, ...], is_a_ban: bool) -> Result:
+    if len(phrases) == 1:
+        return probe(text, phrases[0], is_a_ban)
+    return all_of([probe(text, phrase, is_a_ban) for phrase in phrases])
+
+
+def _two_lists(other: Result, phrases: tuple[str, ...]) -> Result:
+    example = json.dumps(phrases, ensure_ascii=False)
+    return Result(
+        Outcome.ERROR,
+        f"{other.reason}, if the cell means {example}. "
+        "Write it as a JSON list, which has one reading",
+    )
+
+
+def _agreed(results: list[Result]) -> Result:
+    if len(results) == 1 or len({result.outcome for result in results}) == 1:
+        return results[0]
+    worst = all_of(results)
+    return Result(
+        Outcome.ERROR,
+        f"{worst.reason} on one reading only, as a reasoning tag or a JSON escape may "
+        "be just text. Give the answer alone, or start its draft's tags on new lines",
+    )
+
+
+def _texts(reply: str) -> list[Text]:
+    """Each reading of a reply: without its draft, and with JSON's escapes read."""
+    texts = []
+    for answer in reasoning.readings(reply):
+        if "\\" in answer and _HOLDS_JSON.search(answer):
+            texts.append(Text(_ESCAPE.sub(_unescaped, answer)))
+            if reasoning.is_json(answer.strip().strip("`").removeprefix("json")):
+                continue
+        texts.append(Text(answer))
+    return texts
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return str(json.loads(f'"{escape[0]}"'))
+
+
+@lru_cache(maxsize=1024)
+def _typed(cell: str) -> Phrases:
+    if cell.replace(" ", "").isalnum() and " or " not in cell.lower():  # Most are.
+        return Phrases((cell.strip(),))
+    try:
+        items = list_in(cell)
+    except ValueError:
+        raise ValueError(_NO_LIST) from None
+    if items is not None:
+        return _explicit(items)
+    lines = _filled(cell.splitlines())
+    is_numbered = len(lines) > 1 and all(map(_NUMBERED.match, lines))
+    listed = _filled((_NUMBERED if is_numbered else _BULLET).sub("", x) for x in lines)
+    joined = _filled(_BREAK_AFTER_A_NUMBER.sub(r"\1 ", "\n".join(lines)).split("\n"))
+    parts = (p[0] for line in listed for p in _PART.finditer(line) if p[1] is None)
+    split = _filled(part.strip(_AROUND_A_PART) for part in parts)
+    return Phrases(
+        listed,
+        joined if listed == lines and joined != lines else (),
+        split if split != listed else (),
+    )
+
+
+def _explicit(cell: object) -> Phrases:
+    items = list_in(cell)
+    phrases = []
+    for item in [cell] if items is None else items:
+        if isinstance(item, list | tuple | Mapping):
+            raise ValueError(_NO_LIST)
+        if item is not None and item == item:  # NaN is how pandas says "empty".
+            phrases.append(json.dumps(item) if isinstance(item, bool) else str(item))
+    return Phrases(_filled(phrases))
+
+
+def _filled(phrases: Iterable[str]) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, phrases)))
