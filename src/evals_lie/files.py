@@ -2,13 +2,11 @@
 
 import codecs
 import os
-import re
 import shutil
 import signal
 import sys
 import tomllib
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +14,6 @@ from evals_lie.errors import EvalError, log
 from evals_lie.redaction import redact, redact_bytes
 
 MAX_FILE_BYTES = 500_000_000
-_LATIN_CODE_PAGES = ("cp1250", "cp1252", "cp1254", "cp1257")
 _BINARY_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF", b"\x1f\x8b", b"PAR1")
 
 
@@ -53,39 +50,39 @@ def decode(data: bytes, path: Path, encoding: str | None = None) -> tuple[str, s
     if "\0" in text:
         what = f"is not in {encoding}" if encoding else "is not text in one encoding"
         raise EvalError(f"{path} {what}. Save it as UTF-8.")
-    if not (encoding or name.startswith("utf")):
-        log.warning(
-            "%s is not Unicode, and is read as %s. If that garbles it, save it as "
-            "UTF-8, or give a table's --encoding",
-            path,
-            name,
-        )
     return text, name
 
 
 def _encoding_of(data: bytes) -> str:
-    with suppress(UnicodeError):  # chardet takes UTF-8 with escape codes for binary.
-        if "\0" not in data.decode("utf-8"):
+    text = data.decode("utf-8", "replace")
+    if "\0" not in text:
+        # UTF-8 is no guess. Where it is damaged, it must be refused and not garbled.
+        damage = text.count("\ufffd") - data.count("\ufffd".encode())
+        if not damage or len(text) - len(text.encode("ascii", "ignore")) >= 2 * damage:
             return "utf-8"
+    return next(iter(likely_encodings(data)), "utf-8")
+
+
+def likely_encodings(data: bytes) -> list[str]:
+    """The best guess, and then those that are at least half as likely."""
     import chardet
 
-    # On a few lone accents it often guesses Cyrillic, whose letters come in runs.
-    lone_accents = b"\0" not in data and not re.search(rb"[\x80-\xff]{3}", data)
-    found = chardet.detect(
+    found = chardet.detect_all(
         data,
+        ignore_threshold=True,
         encoding_era=chardet.EncodingEra.MODERN_WEB,
-        max_bytes=len(data),
         prefer_superset=True,
-        include_encodings=_LATIN_CODE_PAGES if lone_accents else None,
+        max_bytes=len(data),
     )
-    has_utf8_accents = re.search(rb"[\xc2\xc3][\x80-\xbf]|\xe2\x80", data)
-    if found["encoding"] == "Windows-1252" and has_utf8_accents:
-        return "utf-8"  # Damaged UTF-8 must be refused, and not be garbled.
-    return found["encoding"] or "utf-8"
+    least = found[0]["confidence"] / 2
+    return [e for one in found if one["confidence"] >= least and (e := one["encoding"])]
 
 
 def read_text(path: Path) -> str:
-    text, _ = decode(read_bytes(path), path)
+    text, name = decode(read_bytes(path), path)
+    if not name.startswith("utf"):
+        advice = "If that garbles it, save it as UTF-8"
+        log.warning("%s is not Unicode, and is read as %s. %s", path, name, advice)
     return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

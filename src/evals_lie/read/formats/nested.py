@@ -120,8 +120,6 @@ def _unwrap(sheet: Sheet, top: dict[str, Any], wanted: Wanted) -> Any:
     if _is_split(top):
         return _from_split(sheet, top["columns"], top["data"])
     ours = {name: wanted.ours(name) for name in top if wanted.ours(name)}
-    if ours and _is_by_columns(top, sheet.name.lower().endswith(("jsonl", "ndjson"))):
-        return _by_columns(sheet, top)
     lists = {
         name: rows
         for name, rows in top.items()
@@ -129,9 +127,13 @@ def _unwrap(sheet: Sheet, top: dict[str, Any], wanted: Wanted) -> Any:
         and any(isinstance(row, dict) for row in rows)
         and name not in ours
     }
-    if "messages" in top or {*ours.values()} & {*wanted.required, "question", "answer"}:
-        return top
+    is_a_case = bool({*ours.values()} & {*wanted.required, "question", "answer"})
     holding = [name for name, rows in lists.items() if _holds_cases(rows, wanted)]
+    is_lines = sheet.name.lower().endswith(("jsonl", "ndjson"))
+    if ours and (is_a_case or not holding) and _is_by_columns(top, is_lines):
+        return _by_columns(sheet, top)
+    if is_a_case or "messages" in top:
+        return top
     if not holding and (len(lists) != 1 or {*ours.values()} - {"id"}):
         return top
     chosen, *rivals = holding or lists

@@ -10,6 +10,7 @@ from evals_lie.errors import Doubt, log
 from evals_lie.files import read_toml
 from evals_lie.read.formats.paths import follow, quoted, rows_in
 from evals_lie.read.formats.sheet import Sheet, Wanted
+from evals_lie.read.formats.tool_verdicts import READERS
 from evals_lie.remedies import in_quotes, literal
 from evals_lie.text import shorten
 
@@ -25,15 +26,10 @@ class Tool(NamedTuple):
     markers: list[str]
     rows: list[str]
     columns: dict[str, str]
-    metrics: str
-    metric: str
+    scores: list[str]
     variant: str = ""
     about: str = "''"
     task: str = ""
-
-    def path_of(self, metric: str) -> str:
-        forms = {"{name}": literal(metric), "{key}": quoted(metric)}
-        return re.sub(r"\{(name|key)\}", lambda place: forms[place[0]], self.metric)
 
 
 @cache
@@ -65,10 +61,8 @@ def rows_of(
                 sheet.left_out["rows", where] = len(every) - len(rows)
             if tool.name == "Inspect":
                 _doubt_unfinished(sheet, whole, wanted)
-                for row in rows:
-                    _spread_scores(row.get("scores") or {})
             sheet.paths = dict(tool.columns)
-            _add_metrics(sheet, tool, rows, wanted)
+            _add_verdicts(sheet, tool, rows, wanted)
             _tell_tries_apart(sheet, tool, rows)
             return rows
     return None
@@ -131,35 +125,30 @@ def _doubt_unfinished(sheet: Sheet, whole: dict[str, Any], wanted: Wanted) -> No
         sheet.doubts.append(Doubt(problem, remedy))
 
 
-def _spread_scores(scores: dict[str, Any]) -> None:
-    """A scorer that gives a dict gives one metric for each of its keys."""
-    for scorer, score in list(scores.items()):
-        if isinstance(values := follow("value", score), dict):
-            del scores[scorer]
-            scores |= {f"{scorer}.{key}": {"value": v} for key, v in values.items()}
-
-
-def _add_metrics(sheet: Sheet, tool: Tool, rows: Results, wanted: Wanted) -> None:
-    """Each becomes a column, so that it can be chosen by its name."""
-    names = dict.fromkeys(m for row in rows for m in follow(tool.metrics, row) or [])
-    paths = {f"metric:{name}": tool.path_of(name) for name in names}
-    for row in rows:
-        row |= {column: follow(path, row) for column, path in paths.items()}
-    columns = list(paths)
-    is_the_first = sheet.paths["verdict"] == "{metric}"
-    if is_the_first:
-        sheet.paths["verdict"] = next(iter(paths.values()), tool.path_of("none"))
+def _add_verdicts(sheet: Sheet, tool: Tool, rows: Results, wanted: Wanted) -> None:
+    """Each metric becomes a column, so that it can be chosen by its name."""
+    graded = list(map(READERS[tool.name], rows))
+    columns = {f"metric:{name}": name for one in graded for name in one.metrics}
+    has_its_own = tool.name != "Inspect" or not columns
+    own = f"{tool.name.lower()}_verdict"
+    for row, (verdict, metrics) in zip(rows, graded, strict=True):
+        missing = verdict if verdict == "error" else None
+        row |= {column: metrics.get(name, missing) for column, name in columns.items()}
+        if has_its_own:
+            row[own] = verdict
+    sheet.paths["verdict"] = own if has_its_own else quoted(next(iter(columns)))
+    sheet.used.add(own)
     if any(wanted.ours(name) == "verdict" for name in ("verdict", *columns)):
-        sheet.used.update(re.findall(r"\w+", tool.metrics))  # Where they come from.
+        sheet.used.update(tool.scores)
     if not _verdict_is_open([*rows[0], *columns], wanted):
         return
-    if is_the_first:
-        _use_the_first(sheet, tool.name, columns, rows)
+    if not has_its_own:
+        _use_the_first(sheet, tool.name, list(columns), rows)
         return
     sheet.used.update(columns)
     if len(columns) > 1:
         said = "the verdict is that of all of %s's metrics together. %s"
-        log.info(said, tool.name, _choices(columns))
+        log.info(said, tool.name, _choices(list(columns)))
 
 
 def find_ragas_verdict(sheet: Sheet, wanted: Wanted) -> None:

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 from zipfile import BadZipFile
 
@@ -41,11 +42,11 @@ def read(sheet: Sheet, data: bytes, wanted: Wanted) -> None:
 
 
 def _place_given(sheet: Sheet, names: list[str], at: str | None) -> tuple[str, int]:
-    """The tab, and the row of its header, in "Cases" or "Cases!3"."""
+    """The tab, and the row of its header, in "Cases" or "Cases:3"."""
     if not at:
         return "", 0
     sheet.used.add("--rows-at")
-    name, _, line = at.rpartition("!")
+    name, _, line = at.rpartition(":")
     if at in names:
         return at, 0
     if name in names and line.isdecimal():
@@ -59,13 +60,14 @@ def _filled_tabs(
     sheet: Sheet, book: CalamineWorkbook, named: str, looks: dict[str, Looks]
 ) -> dict[str, Any]:
     tabs = {}
+    load = partial(book.get_sheet_by_name, load_merged_cells=_tells_merges(sheet))
     for about in book.sheets_metadata:
         name = about.name
         far = looks[name].far_cell if name in looks else None
         if named and name != named:
             continue
         if not named and about.visible != SheetVisibleEnum.Visible:
-            height = 2 if far else book.get_sheet_by_name(name).height
+            height = 2 if far else load(name).height
             if height > 1:
                 sheet.left_out["sheet", name] = height - 1
         elif far:
@@ -73,7 +75,7 @@ def _filled_tabs(
                 f'{sheet.name}: the cell {far} of the sheet "{name}" lies far from the '
                 "table, which makes the sheet too large to read. Delete that cell."
             )
-        elif (tab := book.get_sheet_by_name(name)).height:
+        elif (tab := load(name)).height:
             tabs[name] = tab
     return tabs
 
@@ -111,7 +113,7 @@ def _read_tab(
         top = [at for at, row in enumerate(rows, 1) if any(c != "" for c in row)]
         top = top[:HEADER_WITHIN_ROWS] or [1]
         line = max(top, key=lambda at: len(ours_among(rows[at - 1], wanted)))
-        flag = f"--rows-at {in_quotes(f'{tab.name}!{line}')}"
+        flag = f"--rows-at {in_quotes(f'{tab.name}:{line}')}"
     headings = list(map(_as_text, rows[line - 1]))
     sheet.names = distinct(headings)
     above = (list(map(_as_text, row)) for row in rows[: line - 1])
@@ -121,7 +123,8 @@ def _read_tab(
         _doubt_bare_numbers(sheet, rows[line:], ours)
     else:
         _show(sheet, rows, line, looks, ours)
-    _fill_merged(rows, line, tab.merged_cell_ranges or [])
+    if _tells_merges(sheet):
+        _fill_merged(rows, line, tab.merged_cell_ranges)
     sheet.lines = lines = list[int]()
 
     def records() -> Iterator[Iterator[tuple[str, str]]]:
@@ -132,6 +135,10 @@ def _read_tab(
                 yield zip(sheet.names, texts, strict=True)
 
     add_rows(sheet, records())
+
+
+def _tells_merges(sheet: Sheet) -> bool:
+    return not sheet.name.lower().endswith(".ods")
 
 
 def _fill_merged(rows: list[Any], line: int, ranges: list[Any]) -> None:

@@ -51,6 +51,8 @@ def documents(sheet: Sheet, text: str) -> Iterator[Document]:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         remedy = "Check the indentation, and quote any text that holds a colon."
         problem = f"broken YAML ({error.problem}). {remedy}"
+        if "nesting depth" in problem:  # The parser reads ahead of our count.
+            problem = cells.TOO_DEEP
         raise cells.at_line(sheet, line, problem) from None
     except yaml.YAMLError:
         problem = "YAML cannot hold a control character. Remove it."
