@@ -243,7 +243,7 @@ def test_a_windows_file_is_read(encoding, answer, banned):
 @pytest.mark.parametrize(
     ("text", "required"),
     [
-        ("question,answer,must_not_contain\nWho?,ŚWIAT,świat\n", ["answer"]),
+        ("question,answer,must_not_contain\nWho?,Ask ĽUBO,ľubo\n", ["answer"]),
         ("question,must_not_contain\nWho is it?,Dvořak\n", ["question"]),
     ],
 )

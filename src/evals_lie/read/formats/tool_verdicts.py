@@ -89,7 +89,7 @@ def deepeval(row: Json) -> Graded:
 
 def inspect(row: Json) -> Graded:
     """A sample has no one verdict. A scorer's dict is a metric for each key."""
-    values = {}
+    values: Json = {}
     scores = row.get("scores")
     for scorer, score in scores.items() if isinstance(scores, dict) else ():
         if isinstance(value := follow("value", score), dict):
