@@ -3,8 +3,9 @@
 import pytest
 
 from evals_lie import LLM
-from evals_lie.errors import CaseError
+from evals_lie.errors import CaseError, EvalError
 from evals_lie.judge import grade
+from evals_lie.settings import Settings
 
 from servers import Raw, completion, failure, verdict
 
@@ -111,3 +112,86 @@ def test_one_rows_400_leaves_the_other_rows_parameters(
     assert all(grade(llm, "?") for _ in range(good_rows_before + 2))
     first, *_, retried, last = model.requests
     assert retried != first == last
+
+
+def routing_error(status, **more):
+    return Raw({"error": {"code": status, "message": "Provider error", **more}}, status)
+
+
+def test_a_404_is_tried_again_only_if_the_router_says_so(model):
+    model.script = [routing_error(404, availability={"retryable": True}), PASS]
+    assert grade(LLM(), "?").passed
+    model.says(routing_error(404, availability={"retryable": False}))
+    with pytest.raises(EvalError, match="JUDGE_MODEL"):
+        grade(LLM(), "?")
+
+
+@pytest.mark.parametrize(
+    "kind", ["context_length_exceeded", "string_too_long", "invalid_prompt", "refusal"]
+)
+def test_a_typed_error_of_one_row_leaves_the_parameters(model, kind):
+    model.script = [routing_error(400, metadata={"error_type": kind}), PASS, PASS]
+    llm = LLM()
+    assert grade(llm, "?") and grade(llm, "?")
+    assert model.requests[0] == model.requests[-1]
+
+
+def test_empty_and_aborted_replies_are_in_the_cost(model):
+    broken = completion("Half", "error", error={"code": 502, "message": "Gone"})
+    model.script = [completion(""), broken, PASS]
+    llm = LLM()
+    assert grade(llm, "?").passed
+    assert (llm.usage.calls, llm.usage.tokens_in) == (3, 30)
+    assert llm.usage.cost == pytest.approx(0.003)
+
+
+@pytest.mark.parametrize(("own_key", "cost"), [(True, 0.021), (False, 0.001)])
+def test_with_your_own_provider_key_its_price_is_added(model, own_key, cost):
+    reply = completion(PASS)
+    details = {"upstream_inference_cost": 0.02}
+    reply.body["usage"] |= {"is_byok": own_key, "cost_details": details}
+    model.says(reply)
+    llm = LLM()
+    assert grade(llm, "?") and llm.usage.cost == pytest.approx(cost)
+
+
+def test_a_reply_that_ollama_gave_up_on_is_no_answer(model):
+    older = completion("Yes yes yes", None)
+    older.body["system_fingerprint"] = "fp_ollama"
+    newer = failure(500, "prediction aborted, token repeat limit reached")
+    for reply in (older, newer):
+        model.says(reply)
+        with pytest.raises(CaseError, match=r"mid-reply|aborted"):
+            LLM().answer("?")
+    assert len(model.requests) == 6
+
+
+def test_only_openrouter_is_told_not_to_cut_the_prompt(model, monkeypatch):
+    model.says(PASS)
+    grade(LLM(), "?")
+    monkeypatch.setenv("OPENROUTER_API_KEY", "sk-old")
+    grade(LLM(), "?")
+    assert [body.get("plugins") for body in model.requests] == [
+        None,
+        [{"id": "context-compression", "enabled": False}],
+    ]
+    model.script = [failure(400, "Unrecognized request argument: plugins")]
+    assert grade(LLM(), "?").passed and model.requests[-1] == model.requests[0]
+
+
+def test_an_azure_deployments_address_is_given_the_one_that_works():
+    old = "https://shop.example/openai/deployments/judge?api-version=2024-10-21"
+    with pytest.raises(EvalError, match=r"https://shop\.example/openai/v1 instead"):
+        Settings().replacing(LLM_BASE_URL=old).url("LLM_BASE_URL")
+
+
+def test_a_chat_is_sent_whole_and_has_a_key_of_its_own(model):
+    model.says("Yes.")
+    ask = {"role": "user", "content": "?"}
+    chat = [{"role": "system", "content": "Be brief."}, ask]
+    llm = LLM(record="r.jsonl")
+    assert not llm.was_opened
+    for prompt in (chat, "?", [ask]):
+        llm.answer(prompt)
+    assert [body["messages"] for body in model.requests] == [chat, [ask]]
+    assert llm.was_opened and LLM(replay="r.jsonl").answer(chat) == "Yes."

@@ -73,7 +73,9 @@ def test_twin_requests_share_one_reply(model):
     assert len(model.requests) == 1
 
 
-@pytest.mark.parametrize("text", ["id,answer\n", '{"question": "?"}\n', "{\n}\n"])
+@pytest.mark.parametrize(
+    "text", ["id,answer\n", '{"question": "?"}\n', "{\n}\n", '{"format": 2, "cases": [']
+)
 def test_recording_never_appends_to_some_other_file(text):
     write(FILE, text)
     with pytest.raises(EvalError, match="line 1 is not a recorded reply"):

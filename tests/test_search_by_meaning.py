@@ -176,17 +176,6 @@ def test_ties_keep_their_order_and_k_reorders_nothing(store, search):
         assert index.search(["Any guarantee?"], k) == [everything[:k]]
 
 
-def test_hybrid_ranks_the_words_as_the_plain_store_does(embedder):
-    dice, words = random.Random(0), [f"w{n}" for n in range(40)]
-    texts = [" ".join(dice.choices(words, k=dice.randint(1, 9))) for _ in range(340)]
-    chunks = [Chunk(str(n), text) for n, text in enumerate(texts[:300])]
-    plain, hybrid = (open_store("sqlite", LLM(), search=s) for s in ("words", "hybrid"))
-    plain.ingest(chunks)
-    hybrid.ingest(chunks)
-    for k in (1, 5, 1000):
-        assert hybrid.by_words.search(texts[300:], k) == plain.search(texts[300:], k)
-
-
 def test_opensearch_ranks_as_memory_does(embedder, opensearch):
     chunks, llm = [Chunk("a", f"chunk {n}") for n in range(200)], LLM()
     found = []

@@ -1,5 +1,4 @@
 import base64
-import random
 import ssl
 
 import pytest
@@ -10,7 +9,6 @@ from evals_lie.matching import Corpus, has_phrase
 from evals_lie.rag.documents import Document, Library, read_library
 from evals_lie.rag.knobs import open_store
 from evals_lie.rag.pipeline import Pipeline
-from evals_lie.rag.stores import SqliteStore
 from evals_lie.rag.system import Chunk
 from evals_lie.rag.tracing import Tracer
 
@@ -58,33 +56,11 @@ def test_ingesting_again_leaves_no_duplicate_or_stale_chunk(store):
     assert store.search(["returns shipping"], 9) == [CHUNKS[:1]]
 
 
-def test_sqlite_ranks_as_one_or_query_does():
-    dice, store = random.Random(0), SqliteStore()
-    words = [
-        "the",
-        "return",
-        "Returns",
-        "2.5",
-        "a_b",
-        "_",
-        *(f"w{n}" for n in range(60)),
-    ]
-    zipf = [1 / rank for rank in range(1, len(words) + 1)]
-
-    def some_words():
-        return dice.choices(words, zipf, k=dice.randint(1, 12))
-
-    for size in (3, 400):
-        chunks = [Chunk(str(n), " ".join(some_words())) for n in range(size)]
-        store.ingest(chunks)
-        for k in (1, 3, 20, 1000) * 40:
-            asked = some_words()
-            rows = store._db.execute(
-                "SELECT rowid FROM chunks WHERE chunks MATCH ? "
-                "ORDER BY bm25(chunks), rowid LIMIT ?",
-                (" OR ".join(f'"{word}"' for word in asked), k),
-            )
-            assert store.search([" ".join(asked)], k) == [[chunks[n] for (n,) in rows]]
+def test_a_rare_word_and_a_short_chunk_rank_higher(store):
+    texts = ["the desk and lamp for sale", "the lamp", "the chair", "the sofa", "chair"]
+    chunks = [Chunk("a", text) for text in [*texts, "a chair", "rug", "mat", "bin"]]
+    store.ingest(chunks)
+    assert store.search(["lamp", "sofa chair"], 1) == [[chunks[1]], [chunks[3]]]
 
 
 def test_a_corpus_finds_what_a_look_at_each_text_does():
@@ -213,6 +189,49 @@ def test_credentials_and_tls_come_from_the_settings(opensearch, monkeypatch):
         assert search(CA_CERTS="", VERIFY_CERTS="false") == [CHUNKS[:1]]
 
 
+class SmallInstance(Server):
+    """The real OpenSearch behind AWS's limit on a request, with a slow search."""
+
+    def __init__(self, upstream):
+        super().__init__()
+        self.upstream, self.limit, self.search_seconds = upstream, 10 * 2**20, 0
+
+    def answer(self, request, data):
+        if len(data) > self.limit:
+            return Raw({"Message": f"Request size exceeded {self.limit} bytes"}, 413)
+        if "_msearch" in request.path:
+            self.closing.wait(self.search_seconds)
+        kind = {"Content-Type": "application/json"}
+        reply = self.upstream.request(
+            request.command, request.path, content=data, headers=kind
+        )
+        return Raw(reply.text, reply.status_code)
+
+
+def test_large_chunks_fit_a_small_instance(opensearch, monkeypatch):
+    large = [Chunk("big", f"{n} {'-' * 12_000}") for n in range(1000)]
+    with SmallInstance(opensearch) as server:
+        monkeypatch.setenv("OPENSEARCH_URL", server.url)
+        store = open_store("opensearch", LLM())
+        store.ingest(large + CHUNKS)
+        assert store.search(["returns"], 1) == [CHUNKS[:1]]
+        server.limit = 5000
+        with pytest.raises(EvalError, match="max_content_length"):
+            store.ingest(large)
+
+
+def test_a_slow_search_is_not_taken_for_a_dead_server(opensearch, monkeypatch):
+    built = open_store("opensearch", LLM())
+    built.ingest(CHUNKS)
+    with SmallInstance(opensearch) as server:
+        monkeypatch.setenv("OPENSEARCH_URL", server.url)
+        monkeypatch.setenv("OPENSEARCH_TIMEOUT", "0.3")
+        store = open_store("opensearch", LLM())
+        store.index, server.search_seconds = built.index, 30
+        with pytest.raises(EvalError, match="Raise OPENSEARCH_TIMEOUT"):
+            store.search(["returns"], 1)
+
+
 def test_a_server_that_is_no_opensearch_is_named(openrag, monkeypatch):
     monkeypatch.setenv("OPENSEARCH_URL", openrag.url)
     with pytest.raises(EvalError, match="Check OPENSEARCH_URL"):
@@ -260,7 +279,7 @@ def test_mistyped_evidence_is_shown_its_nearest_passage(store, evidence, passage
     assert passage in cause
 
 
-def test_a_linked_folder_is_read_once(tmp_path, caplog):
+def test_a_linked_folder_is_read_once(tmp_path):
     docs, shared = tmp_path / "docs", tmp_path / "shared"
     for folder in (docs / "own", shared):
         folder.mkdir(parents=True)
@@ -270,4 +289,4 @@ def test_a_linked_folder_is_read_once(tmp_path, caplog):
         (docs / name).symlink_to(target)
     names = [document.name for document in read_library(docs).documents]
     assert names == ["linked/page.md", "own/page.md"]
-    assert "up is skipped" in caplog.text
+    assert "up: it links" in str(*read_library(docs).doubts)

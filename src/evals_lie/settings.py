@@ -5,7 +5,7 @@ import io
 import os
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from evals_lie.errors import EvalError
 from evals_lie.files import read_text
@@ -29,6 +29,7 @@ DEFAULTS = {
     "OPENSEARCH_URL": "http://localhost:9200",
     "OPENSEARCH_INDEX": "evals-lie",
     "OPENSEARCH_REPLICAS": "0",
+    "OPENSEARCH_TIMEOUT": "60",
     "OPENSEARCH_USER": "",
     "OPENSEARCH_PASSWORD": "",
     "OPENSEARCH_CA_CERTS": "",
@@ -91,6 +92,12 @@ class Settings:
             raise EvalError(
                 f"{name} is not a web address. Set it to one like {DEFAULTS[name]}"
             )
+        if _is_old_azure(parts):
+            raise EvalError(
+                f"{name} is an Azure address that needs an api-version. Set it to "
+                f"{parts.scheme}://{parts.hostname}/openai/v1 instead, and set "
+                "JUDGE_MODEL to the name of your deployment."
+            )
         if parts.username or parts.password or parts.query:
             raise EvalError(
                 f"{name} holds a login or a query, which messages would show. Give "
@@ -113,6 +120,11 @@ class Settings:
             if len(secret := self.text(name)) >= 4:
                 complaint = complaint.replace(secret, f"[{name}]")
         return complaint
+
+
+def _is_old_azure(url: SplitResult) -> bool:
+    on_azure = str(url.hostname).endswith(".azure.com")
+    return "api-version=" in url.query or (on_azure and "/deployments/" in url.path)
 
 
 def _read_env_file(path: Path) -> dict[str, str]:

@@ -48,11 +48,13 @@ def doctor(local: Local = None) -> int:
 def _settings(settings: Settings) -> str:
     for name in ("LLM_BASE_URL", "OPENSEARCH_URL", "OPENRAG_URL"):
         settings.url(name)
-    for name in ("LLM_TIMEOUT", "LLM_MAX_TOKENS"):
+    for name in ("LLM_TIMEOUT", "LLM_MAX_TOKENS", "OPENSEARCH_TIMEOUT"):
         settings.number(name)
     dotenv = ", then .env" if settings.file else " (no .env)"
-    mock = " MOCK_MODE is on: the lessons ask no model." * settings.flag("MOCK_MODE")
-    return f"read from the environment{dotenv}.{mock}"
+    found = f"read from the environment{dotenv}."
+    if settings.flag("MOCK_MODE"):
+        found += " MOCK_MODE is on: the lessons ask no model."
+    return found
 
 
 def _live(settings: Settings, local: str | None = None) -> LLM:

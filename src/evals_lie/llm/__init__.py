@@ -94,7 +94,7 @@ class LLM:
             if self.source == "live" and not self._endpoint:
                 from evals_lie.llm.live import Endpoint
 
-                self._endpoint = Endpoint(self.settings, local=self._is_local)
+                self._endpoint = Endpoint(self.settings, self._count, self._is_local)
             if self.file and not self._recording:
                 self._recording = Recording(Path(self.file), writable=self.is_recording)
 
@@ -192,6 +192,7 @@ class LLM:
             return result
 
     def reuse(self, request: Request) -> str | None:
+        """The recorded reply. `ask` is this, `fetch` and `keep`, in that order."""
         text = self._recording.get(request) if self._recording else None
         if text is not None:
             with self._lock:
@@ -200,17 +201,15 @@ class LLM:
 
     def fetch(self, request: Request) -> Reply:
         if self._endpoint:
-            reply = self._endpoint.ask(request)
-        elif self.source == "mock":
-            standin.require_readable(request, self.declines_by_row)
-            reply = Reply(standin.reply_to(request))
-        else:
+            return self._endpoint.ask(request)
+        if self.source == "replay":
             raise CaseError(
                 "this request is not in the recording; undo the edit, record again "
                 "with --record, or ask a real model with --local MODEL"
             )
-        with self._lock:
-            self.usage.add(reply)
+        standin.require_readable(request, self.declines_by_row)
+        reply = Reply(standin.reply_to(request))
+        self._count(reply)
         return reply
 
     def keep(self, request: Request, text: str) -> None:
@@ -218,6 +217,10 @@ class LLM:
             self._recording.add(request, text)
         elif self._unrecorded is not None and self.source == "live":
             self._unrecorded.append((request, text))
+
+    def _count(self, reply: Reply) -> None:
+        with self._lock:
+            self.usage.add(reply)
 
 
 def _final_answer(reply: str) -> str:

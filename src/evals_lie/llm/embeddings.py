@@ -34,8 +34,12 @@ _NO_MODEL = {
     "replay": "Meaning needs embeddings, and this recording holds none. Set "
     "EMBEDDING_MODEL, and record again with --record.",
     "live": "Meaning needs an embedding model. Set EMBEDDING_MODEL, such as to "
-    "all-minilm on Ollama, or openai/text-embedding-3-small on OpenRouter.",
+    "nomic-embed-text on Ollama, or openai/text-embedding-3-small on OpenRouter.",
 }
+
+
+class CannotEmbed(EvalError):
+    """These texts were refused, or are not in the recording. Others may still work."""
 
 
 class Embedder:
@@ -53,7 +57,7 @@ class Embedder:
     def embed(self, texts: Sequence[str]) -> Vectors:
         new = [text for text in dict.fromkeys(texts) if not self._is_known(text)]
         if new and self._llm.source == "replay":
-            raise EvalError(
+            raise CannotEmbed(
                 f'The embedding of "{shorten(new[0], 60)}" is not in the recording. '
                 "Undo the edit, or set EMBEDDING_MODEL and ask a real model."
             )
@@ -81,7 +85,7 @@ class Embedder:
                 self._ask(texts[len(texts) // 2 :])
                 return
             # An index with a hole in it would shift the blame.
-            raise EvalError(
+            raise CannotEmbed(
                 f"Cannot embed with {self._model}: {error}. If a text is too long for "
                 f"it, use smaller chunks. {_CHECK}"
             ) from None
@@ -122,8 +126,12 @@ def read_vectors(status: int, headers: Mapping[str, str], text: str) -> Reply | 
         return read_response(status, headers, text)  # It fails as a chat call does.
     try:
         items = body["data"]
-        # Some servers leave out an index of 0.
-        by_index = {item.get("index", 0): item["embedding"] for item in items}
+        # Some servers send no index, and some leave out only an index of 0.
+        in_order = all(item.get("index") is None for item in items)
+        by_index = {
+            at if in_order else item.get("index", 0): item["embedding"]
+            for at, item in enumerate(items)
+        }
         packed = " ".join(_pack(by_index[at]) for at in range(len(items)))
     except (ValueError, KeyError, TypeError, AttributeError):
         return Failure("the reply is not a list of numbers for each index from 0 up")

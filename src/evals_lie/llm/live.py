@@ -3,13 +3,13 @@
 import json
 import threading
 import time
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
-from urllib.parse import urlsplit
 
 from evals_lie.errors import CaseError, EvalError, log
-from evals_lie.llm import remedies
+from evals_lie.llm import providers, remedies
 from evals_lie.llm.abandoning import pause
 from evals_lie.llm.messages import Reply, Request
 from evals_lie.llm.network import proxy_remedy
@@ -23,25 +23,27 @@ from evals_lie.text import shorten
 BACKOFF_SECONDS = (0.5, 1.5)  # So, three tries for a fault of one request.
 LONGEST_WAIT_SECONDS = 120
 _FEWEST_TOKENS = 16  # OpenAI refuses a lower limit.
-NO_KEY = """No API key, so no live model can be asked. Pick one:
-  offline:      add --mock (lessons only), or set MOCK_MODE=true
-  a recording:  add --replay FILE, such as recordings/smollm3.jsonl
-  on Ollama:    add --local MODEL, such as granite3.3:2b
-  live:         set OPENROUTER_API_KEY in .env, or LLM_BASE_URL and LLM_API_KEY"""
+# Or OpenRouter takes the middle out of a prompt that is too long for a small model.
+_WHOLE_PROMPT = [{"id": "context-compression", "enabled": False}]
 
 
 class Endpoint:
-    def __init__(self, settings: Settings, *, local: bool = False) -> None:
+    def __init__(
+        self, settings: Settings, on_bill: Callable[[Reply], None], local: bool
+    ) -> None:
+        """`on_bill` hears of every reply that may be charged, used or not."""
         self.url, self._local = settings.url("LLM_BASE_URL"), local
+        self._on_bill, self._scrub = on_bill, settings.scrub
         self._timeout = settings.number("LLM_TIMEOUT")
         self._max_tokens = max(1, int(settings.number("LLM_MAX_TOKENS")))
-        names = ["LLM_API_KEY", "OPENROUTER_API_KEY"]
-        given = next(filter(settings.is_set, names), None)
-        if not given and urlsplit(self.url).hostname == "openrouter.ai":
-            raise EvalError(NO_KEY)
-        self._key_name, self._scrub = given or " or ".join(names), settings.scrub
-        key = settings.key(given) if given else ""
-        self._transport = Transport(self.url, key, self._timeout, use_proxy=not local)
+        name = providers.key_name(settings)
+        self._key_name = name or "LLM_API_KEY"
+        self._is_openrouter = providers.is_openrouter(self.url)
+        # Its key on loopback may be for a relay to it, and a proxy must not see that.
+        self._is_relay = name == "OPENROUTER_API_KEY" and not self._is_openrouter
+        in_clear = self._is_relay and self.url.startswith("http:")
+        key, use_proxy = settings.key(name) if name else "", not (local or in_clear)
+        self._transport = Transport(self.url, key, self._timeout, use_proxy)
         self._patience: dict[str, Patience] = {}  # One model's trouble is its own.
         self._last_asked = ""
         # Ollama answers one call at a time, and a wait there would use up the timeout.
@@ -88,6 +90,9 @@ class Endpoint:
             never_reached = result.unreachable and not self._answering
             result = replace(result, message=message, unreachable=never_reached)
             self._stop_if_hopeless(result, request)
+            if self._is_relay and remedies.refuses(result, body, "plugins"):
+                left_out.add("plugins")  # So it is no relay to OpenRouter.
+                continue
             if parameter := remedies.refused_parameter(result, body):
                 dropped = only_here if remedies.is_the_rows(result) else left_out
                 dropped.add(parameter)
@@ -102,7 +107,10 @@ class Endpoint:
         pacer.wait_for_turn()
         with self._turn:
             pause(0)  # The run may have been abandoned while this call queued.
-            return time.monotonic(), self._transport.call(body)
+            started, result = time.monotonic(), self._transport.call(body)
+        if bill := result if isinstance(result, Reply) else result.bill:
+            self._on_bill(bill)
+        return started, result
 
     def _body(
         self, request: Request, left_out: set[str], most_tokens: int
@@ -117,6 +125,8 @@ class Endpoint:
             "temperature": request.temperature,
             limit: most_tokens,
         }
+        if self._is_openrouter or self._is_relay:
+            body["plugins"] = _WHOLE_PROMPT
         if request.schema:
             body["response_format"] = {
                 "type": "json_schema",
@@ -160,7 +170,8 @@ class Endpoint:
 
     def _stop_if_hopeless(self, failure: Failure, request: Request) -> None:
         remedy = remedies.for_the_account(failure, self._key_name)
-        if request.model not in self._answering:  # Later, a 404 is one row's bad luck.
+        # Once the model has answered, a 404 is one row's bad luck.
+        if request.model not in self._answering and not failure.transient:
             remedy = remedy or remedies.for_the_model(failure, request, self._local)
         if remedy:
             raise EvalError(f"Cannot ask the model: {failure.message}. {remedy}")

@@ -16,7 +16,7 @@ from evals_lie.llm.messages import Request, Role
 from evals_lie.redaction import redact
 
 FORMAT = 1
-_LINE_START = '{"format": '
+_LINE_START = f'{{"format": {FORMAT}, "role": "'
 
 
 class Recording:

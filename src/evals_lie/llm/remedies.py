@@ -19,7 +19,9 @@ _BAD_KEY = re.compile(
 _NO_MODEL = re.compile(r"valid model|unknown model|model.*(not found|not exist)", re.I)
 _OF_THE_ROW = re.compile(
     r"context.(length|window|limit|size)|(input|prompt) (tokens|length)|too long"
-    r"|content.(filter|policy|management)|moderation|flagged",
+    r"|content.(filter|policy|management)|moderation|flagged"
+    # OpenRouter's `error_type`, which may come with no more words than "error".
+    r"|invalid_prompt|too_long|too_large|tokens_exceeded|token_limit|refusal",
     re.I,
 )
 _OPTIONAL = ("temperature", "max_tokens", "max_completion_tokens", "response_format")
@@ -58,11 +60,16 @@ def is_the_rows(failure: Failure) -> bool:
     return bool(_OF_THE_ROW.search(f"{failure.message} {failure.code}"))
 
 
+def refuses(failure: Failure, body: dict[str, Any], name: str) -> bool:
+    is_named = name in body and name in failure.message.lower()
+    return is_named and failure.status in (400, 422)
+
+
 def refused_parameter(failure: Failure, body: dict[str, Any]) -> str | None:
     """The optional parameter to try without, if the endpoint objects to one."""
     bad_request = failure.status in (400, 422)
     for name in _OPTIONAL:
-        if bad_request and name in body and name in failure.message.lower():
+        if refuses(failure, body, name):
             return name
     # Servers word this refusal in many ways, and the prompt asks for JSON anyway.
     if "response_format" in body and (

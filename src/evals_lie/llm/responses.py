@@ -29,6 +29,7 @@ class Failure:
     server_wide: bool = False  # It says nothing of this request, so all calls wait.
     timed_out: bool = False
     code: str = ""  # The provider's own names for it.
+    bill: Reply | None = None  # An empty or aborted reply may be charged all the same.
 
 
 def read_response(
@@ -40,18 +41,30 @@ def read_response(
             body = body[0]
         error = body.get("error", body) if isinstance(body, dict) else from_server(text)
         failure = _failure(error, status, headers)
-        return replace(failure, server_wide=failure.transient)
+        is_the_rows = "prediction aborted" in failure.message  # Ollama, on a loop.
+        return replace(failure, server_wide=failure.transient and not is_the_rows)
     if not isinstance(body, dict):
         return Failure(
             "the server did not send JSON; check LLM_BASE_URL, and whether the wifi "
             "wants a sign-in",
             transient=not text.lstrip().startswith("<"),
         )
+    result = _read_body(body, headers)
+    if isinstance(result, Failure) and body.get("usage"):
+        return replace(result, bill=billed("", body["usage"]))
+    return result
+
+
+def _read_body(body: dict[str, Any], headers: Mapping[str, str]) -> Reply | Failure:
     choices = body.get("choices")
     choice = _object(choices[0] if isinstance(choices, list) and choices else None)
     if error := body.get("error") or choice.get("error"):
         code = str(_object(error).get("code"))
         return _failure(error, int(code) if code.isdecimal() else 502, headers)
+    # Others leave the reason out of a whole reply. Ollama does so only on giving up.
+    is_ollama = body.get("system_fingerprint") == "fp_ollama"
+    if is_ollama and not choice.get("finish_reason"):
+        return Failure("Ollama gave up in mid-reply", transient=True)
     return _read_choice(choice, body.get("usage"))
 
 
@@ -77,14 +90,23 @@ def _read_choice(choice: dict[str, Any], usage: object) -> Reply | Failure:
 
 
 def billed(text: str, usage: object, cut_off: bool = False) -> Reply:
-    counts = {k: v for k, v in _object(usage).items() if isinstance(v, int | float)}
+    fields = _object(usage)
+    counts, cost = _numbers(fields), _numbers(fields).get("cost")
+    # With your own provider key, OpenRouter's `cost` is only its fee.
+    upstream = _numbers(fields.get("cost_details")).get("upstream_inference_cost")
+    if upstream and fields.get("is_byok") is not False:
+        cost = (cost or 0) + upstream
     return Reply(
         text,
         cut_off=cut_off,
         tokens_in=int(counts.get("prompt_tokens", 0)),
         tokens_out=int(counts.get("completion_tokens", 0)),
-        cost=counts.get("cost"),
+        cost=cost,
     )
+
+
+def _numbers(fields: object) -> dict[str, float]:
+    return {k: v for k, v in _object(fields).items() if isinstance(v, int | float)}
 
 
 def _failure(error: object, status: int, headers: Mapping[str, str]) -> Failure:
@@ -104,7 +126,9 @@ def _failure(error: object, status: int, headers: Mapping[str, str]) -> Failure:
     # A 402 with Retry-After means too much spending in flight, not an empty account.
     transient = status in _TRANSIENT or (status == 402 and wait is not None)
     availability = _object(fields.get("availability"))
-    code = f"{fields.get('code')} {fields.get('type')} {availability.get('code')}"
+    transient = transient or availability.get("retryable") is True
+    names = [fields.get("code"), fields.get("type"), metadata.get("error_type")]
+    code = " ".join(map(str, [*names, availability.get("code")]))
     said = f"error {status}: {message}"
     return Failure(said, status, transient, wait, server_wide=status == 429, code=code)
 

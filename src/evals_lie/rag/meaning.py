@@ -7,8 +7,10 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from evals_lie.errors import Doubt
 from evals_lie.llm import LLM
 from evals_lie.llm.embeddings import Vectors
+from evals_lie.rag.cut_chunks import doubts_about_cuts
 from evals_lie.rag.stores import SqliteStore, Store
 from evals_lie.rag.system import Chunk
 
@@ -37,19 +39,12 @@ class InMemory(SqliteStore):
         found = []
         for start in range(0, len(vectors), _QUESTIONS_AT_ONCE):
             cosines = vectors[start : start + _QUESTIONS_AT_ONCE] @ self._distinct.T
-            found += [self._highest(row[self._rows], k, above=-2) for row in cosines]
+            found += [self._highest(row[self._rows], k) for row in cosines]
         return found
 
-    def _best(self, question: str, k: int) -> list[Chunk]:
-        """The same sums as the parent's, and much faster, since NumPy is here."""
-        scores = np.zeros(len(self._chunks))
-        for term in self._terms(question):
-            scores[np.asarray(term.positions)] += np.asarray(term.scores)
-        return self._highest(scores, k, above=0)
-
-    def _highest(self, scores: NDArray[Any], k: int, above: float) -> list[Chunk]:
-        kth = np.partition(scores, -k)[-k] if k < len(scores) else above
-        [contenders] = np.nonzero((scores >= kth) & (scores > above))
+    def _highest(self, scores: NDArray[Any], k: int) -> list[Chunk]:
+        kth = np.partition(scores, -k)[-k] if k < len(scores) else -np.inf
+        [contenders] = np.nonzero(scores >= kth)
         best = contenders[np.argsort(-scores[contenders], kind="stable")]
         return [self._chunks[position] for position in best[:k].tolist()]
 
@@ -78,6 +73,9 @@ class MeaningStore:
             return nearest
         matches = self.by_words.search(questions, FUSED_DEPTH)
         return [self._fused(*pair)[:k] for pair in zip(matches, nearest, strict=True)]
+
+    def doubts(self) -> list[Doubt]:
+        return doubts_about_cuts(self._llm, list(self._positions))
 
     def _fused(self, matches: list[Chunk], nearest: list[Chunk]) -> list[Chunk]:
         """Reciprocal rank fusion. Below its depth, the order is that by meaning."""

@@ -65,9 +65,12 @@ class OpenRAG:
 
     def ingest(self, folder: Path) -> int:
         """Upload the folder, replacing files of the same name. Returns their number."""
+        paths, closed = files_in(folder)
+        for name, why in closed.items():
+            raise EvalError(f"Cannot upload {folder / name}: {why}. Mend or remove it.")
         files = [
             ("file", (path.name, read_bytes(path), mimetypes.guess_type(path)[0]))
-            for path in files_in(folder)
+            for path in paths
         ]
         if not files:
             raise EvalError(f"{folder} is empty. Add documents to it.")

@@ -13,7 +13,7 @@ from typing import Any
 
 from opensearchpy import OpenSearch, exceptions, helpers
 
-from evals_lie.errors import EvalError
+from evals_lie.errors import Doubt, EvalError
 from evals_lie.rag.stores import MOST_TERMS, searchable, unspaced_terms
 from evals_lie.rag.system import Chunk
 from evals_lie.settings import Settings
@@ -21,7 +21,8 @@ from evals_lie.text import from_server, shorten
 from evals_lie.threads import Progress
 
 MADE_BY_US = {"made_by": "evals-lie", "format": 1}
-CHUNKS_A_REQUEST, QUESTIONS_A_REQUEST = 2000, 100
+CHUNKS_A_REQUEST, QUESTIONS_A_REQUEST = 2000, 50
+BYTES_A_REQUEST = 8_000_000  # A small instance on AWS refuses more than 10 MiB.
 MAPPINGS: dict[str, Any] = {
     "_meta": MADE_BY_US,
     "properties": {
@@ -61,7 +62,7 @@ class OpenSearchStore:
                 verify_certs=settings.flag("OPENSEARCH_VERIFY_CERTS"),
                 ca_certs=settings.text("OPENSEARCH_CA_CERTS") or None,
                 ssl_show_warn=False,
-                timeout=60,
+                timeout=settings.number("OPENSEARCH_TIMEOUT"),
                 max_retries=0,
             )
 
@@ -105,6 +106,9 @@ class OpenSearchStore:
     def search(self, questions: Sequence[str], k: int) -> list[list[Chunk]]:
         return self._ask(list(map(_query, questions)), k)
 
+    def doubts(self) -> list[Doubt]:
+        return []
+
     def _ask(self, queries: list[dict[str, Any]], k: int) -> list[list[Chunk]]:
         top = {"size": k, "sort": ["_score", "position"], "track_total_hits": False}
         found: list[list[Chunk]] = []
@@ -138,7 +142,11 @@ class OpenSearchStore:
             for position, (chunk, extra) in enumerate(zip(chunks, extras, strict=False))
         )
         stored = helpers.streaming_bulk(
-            self._client, actions, index=index, chunk_size=CHUNKS_A_REQUEST
+            self._client,
+            actions,
+            index=index,
+            chunk_size=CHUNKS_A_REQUEST,
+            max_chunk_bytes=BYTES_A_REQUEST,
         )
         for done, _ in enumerate(stored, 1):
             if self._progress and (done % CHUNKS_A_REQUEST == 0 or done == len(chunks)):
@@ -188,6 +196,13 @@ def _remedy(error: Exception, cause: str) -> str:
             return (
                 f"failed the TLS check ({cause}). Set OPENSEARCH_CA_CERTS to its "
                 "authority's certificate, and check the scheme of OPENSEARCH_URL."
+            )
+        case exceptions.ConnectionTimeout():
+            return "took too long to answer. Raise OPENSEARCH_TIMEOUT."
+        case exceptions.TransportError(status_code=413):
+            return (
+                f"refused a request as too large ({cause}). Raise its "
+                "http.max_content_length to 10mb, or use smaller chunks."
             )
         case exceptions.ConnectionError():
             return (

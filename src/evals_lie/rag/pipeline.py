@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from evals_lie.errors import CaseError, EvalError
+from evals_lie.errors import CaseError, Doubt, EvalError
 from evals_lie.llm import LLM
 from evals_lie.prompts import fill
 from evals_lie.rag.chunking import chunk
@@ -32,6 +32,11 @@ class Pipeline:
         documents = self.library.documents
         self.chunks = [c for one in documents for c in chunk(one, self.chunk_words)]
         self.store.ingest(self.chunks)
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        """About text that was not read, or was cut. It may ask the embedding model."""
+        return [*self.library.doubts, *self.store.doubts()]
 
     def search(self, questions: Sequence[str]) -> list[list[Chunk]]:
         return self.store.search(questions, self.k)

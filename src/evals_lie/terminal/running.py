@@ -6,6 +6,7 @@ import io
 import logging
 import os
 import sys
+import threading
 import traceback
 from collections.abc import Callable
 from typing import NoReturn
@@ -14,8 +15,10 @@ from evals_lie.errors import CaseError, EvalError, log
 from evals_lie.outcome import NOT_MEASURED
 from evals_lie.terminal import show
 from evals_lie.terminal.progress import stop_bar
+from evals_lie.threads import left_behind
 
 INTERRUPTED = 130
+_SECONDS_TO_CLEAN_UP = 1.0
 
 
 def exit_with(main: Callable[[], int]) -> NoReturn:
@@ -48,13 +51,24 @@ def exit_with(main: Callable[[], int]) -> NoReturn:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if error.errno != errno.EPIPE:
             show.warn(f"Could not measure. The system said: {error}.")
-    except Exception:
+    except SystemExit:
+        raise
+    except BaseException:
         show.verbatim(traceback.format_exc().rstrip(), sys.stderr)
     if out_of_memory:
         gc.collect()
         show.warn("Could not measure. Out of memory: split the file, or free some.")
+    if left_behind.is_set() or code == INTERRUPTED:
+        _end_soon(code)
     gc.freeze()  # Spares the exit a last sweep over every imported object.
     sys.exit(code)
+
+
+def _end_soon(code: int) -> None:
+    """Python would wait for the threads of a user's function that never returned."""
+    timer = threading.Timer(_SECONDS_TO_CLEAN_UP, os._exit, [code])
+    timer.daemon = True
+    timer.start()
 
 
 def _unless_out_of_memory(ignored: "sys.UnraisableHookArgs") -> None:
