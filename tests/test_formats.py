@@ -113,7 +113,9 @@ def test_an_unclear_file_is_named_with_the_cause(name, content, message):
 def test_a_table_too_large_to_hold_is_refused(monkeypatch):
     monkeypatch.setattr(cells, "MAX_TABLE_BYTES", 100_000)
     pandas.DataFrame({"answer": ["x" * 1000] * 1000}).to_parquet("a.parquet")
-    for path in ("a.parquet", write("a.csv", CLEAN * 5000)):
+    monkeypatch.setattr(cells, "MAX_YAML_BYTES", 100_000)
+    large = write("a.csv", CLEAN * 5000), write("a.yaml", YAML * 5000)
+    for path in ("a.parquet", *large):
         with pytest.raises(EvalError, match=r"over the limit of 0\.1 MB"):
             opened(path)
 

@@ -17,6 +17,7 @@ __all__ = ["Rows", "Sheet", "Wanted", "open_sheet"]
 Rows = str | os.PathLike[str] | Iterable[Mapping[str, object]] | Iterable[Any]
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_YAML = (".yaml", ".yml")
 _JSON = (".json", ".jsonl", ".ndjson")
 _JSON_START = re.compile(r'\s*(\{\s*["}]|\[\s*[\[{\]]|\Z)')
 
@@ -34,7 +35,9 @@ def open_sheet(source: Rows, wanted: Wanted) -> Sheet:
 
 
 def _read_file(sheet: Sheet, path: Path, wanted: Wanted) -> None:
-    data, suffix = read_bytes(path, cells.MAX_TABLE_BYTES), path.suffix.lower()
+    suffix = path.suffix.lower()
+    limit = cells.MAX_YAML_BYTES if suffix in _YAML else cells.MAX_TABLE_BYTES
+    data = read_bytes(path, limit)
     if suffix == ".eval":
         raise EvalError(
             f"{path} is in Inspect's own format. Convert it to JSON, and give that "
@@ -60,7 +63,7 @@ def _read_text(sheet: Sheet, text: str, suffix: str, wanted: Wanted) -> None:
     if re.match(r"\s*```", text):
         problem = "this is a Markdown code fence. Remove the ``` lines."
         raise cells.at_line(sheet, 1, problem)
-    if suffix in (".yaml", ".yml"):
+    if suffix in _YAML:
         from evals_lie.read.formats import yaml_files
 
         nested.read(sheet, text, yaml_files.documents(sheet, text), wanted)

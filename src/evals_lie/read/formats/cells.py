@@ -7,6 +7,7 @@ from evals_lie.errors import EvalError
 from evals_lie.read.formats.sheet import Sheet
 
 MAX_TABLE_BYTES = 200_000_000  # Rows take several times their file's size in memory.
+MAX_YAML_BYTES = 50_000_000  # Its parser takes far more.
 MAX_CELL_CHARACTERS = 10_000_000
 MAX_NESTING = 50
 CELL_TOO_LONG = "a cell is over the limit of 10 million characters. Shorten it."
