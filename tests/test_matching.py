@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from evals_lie.matching import Text
+from evals_lie.matching.glance import at_a_glance
 from evals_lie.matching.probes import phrase_probes, says
 from evals_lie.text import has_phrase
 
@@ -71,6 +72,15 @@ SAYS = [
     ("**期限\uff1a**14 天内", "14天"),
     ("คุณสามารถคืนเงินได้", "คืนเงิน"),
     ("कीमत कम है", "कम"),
+    ("We release 1,200 units a day", "1200"),
+    ("It is $9.50, or 2.50% off", "$9.5, or 2.5%"),
+    (r"\(3^{5}\)", "3^5"),
+    ("3\u2075", "3^5"),
+    ("Yes \u2014 very.", "\u2014"),
+    ("Yes&mdash;very.", "\u2014"),
+    ("Thanks \u2764", "\u2764\ufe0f"),
+    ("on May 5 2024", "May 5, 2024"),
+    ("Bergen , Norway", "Bergen, Norway"),
 ]
 DOES_NOT_SAY = [
     ('<a title="guarantee">terms</a>', "guarantee"),
@@ -85,13 +95,20 @@ DOES_NOT_SAY = [
     ("3-5", "-5"),
     ("Take 1/2 tablet", "2 tablet"),
     ("1\u00bd cups", "1/2 cups"),
-    ("1 500 €", "500 €"),
+    ("1\u00a0500 €", "500 €"),
+    (r"\(3^{5}\)", "5"),
+    ("2^10 bytes", "10 bytes"),
+    ("10\u00b2", "2"),
+    (r"$\sqrt{2}$", "2"),
+    ("a well-made chair", "\u2014"),
+    ('It is "fine"', "\u201c"),
+    ("No, refunds are fine.", "no refunds"),
+    ("20", "20%"),
     ("10\u00b2", "102"),
     ("$9.05", "$9"),
     ("2*3*4", "234"),
     ("init", "__init__"),
     ("plain", "**"),
-    ("Python 3.10", "3.1"),
     ("1.2.3", "1.2"),
     ("agent 007", "7"),
     ("[terms](https://a.example/30)", "30"),
@@ -100,6 +117,11 @@ DOES_NOT_SAY = [
     ("We ship to Canada and Mexico.", "We ship to Canada."),
 ]
 MAY_SAY = [
+    ("Python 3.10", "3.1"),
+    ("Django 4.20", "4.2"),
+    ("1 500 €", "500 €"),
+    ("3^5", "3"),
+    (r"\frac{x}{5}", "5"),
     ("1.500", "1500"),
     ("1.500", "1.5"),
     ("1500", "1.500"),
@@ -112,20 +134,20 @@ MAY_SAY = [
 
 
 def outcomes(answer, phrase):
-    """Whether a demand for the phrase passes, and whether a ban on it does."""
-    return [result.passed for result in phrase_probes(answer, [phrase], [phrase])]
+    """Of a demand for the phrase, and of a ban on it."""
+    return [result.outcome for result in phrase_probes(answer, [phrase], [phrase])]
 
 
 @pytest.mark.parametrize(
     ("answer", "phrase", "expected"),
-    [(*case, [True, False]) for case in SAYS]
-    + [(*case, [False, True]) for case in DOES_NOT_SAY]
-    + [(*case, [False, False]) for case in MAY_SAY],
+    [(*case, ["pass", "fail"]) for case in SAYS]
+    + [(*case, ["fail", "pass"]) for case in DOES_NOT_SAY]
+    + [(*case, ["error", "error"]) for case in MAY_SAY],
 )
-def test_a_demand_needs_a_sure_reading_and_a_ban_any(answer, phrase, expected):
+def test_a_phrase_is_said_or_not_said_or_an_error(answer, phrase, expected):
     assert outcomes(answer, phrase) == expected
-    said = says(answer, phrase)
-    assert [has_phrase(answer, phrase), said.negated().passed] == expected
+    assert says(answer, phrase).negated().outcome == expected[1]
+    assert has_phrase(answer, phrase) == (expected[0] == "pass")
 
 
 WORDS = ["refund", "days", "can't", "30-day", "14", "140", "$9", "2.5", "3-5", "-7"]
@@ -163,18 +185,26 @@ def test_a_number_matches_by_its_value_alone():
         cents = rng.randint(1, 10 ** rng.randint(1, 9))
         other = rng.choice([-cents, cents + 1, cents * 10, cents + 10**10])
         phrase = f"{write(cents)} €"
-        assert outcomes(f"It is {write(cents)} €.", phrase) == [True, False]
-        assert outcomes(f"It is {write(other)} €.", phrase) == [False, True]
+        assert outcomes(f"It is {write(cents)} €.", phrase) == ["pass", "fail"]
+        assert outcomes(f"It is {write(other)} €.", phrase) == ["fail", "pass"]
 
 
-def test_the_fast_path_agrees_with_the_full_one():
-    rng = random.Random(3)
-    for _ in range(4000):
-        answer = "".join(rng.choices("ab015  -.,:/'\n", k=8))
+def test_a_glance_agrees_with_a_closer_look():
+    rng, settled = random.Random(3), set()
+    pieces = [
+        *"ab015   -.,:/'\n*_`$%^[]{}\u00a0\u00b2\u2014\u200b天",
+        "**",
+        "500",
+        "n't",
+    ]
+    for _ in range(6000):
+        answer = "".join(rng.choices(pieces, k=8))
         phrase = answer[rng.randrange(4) : rng.randrange(4, 9)]
-        full = Text(answer + "\u00ad")
-        assert has_phrase(answer, phrase) == full.says(phrase), (answer, phrase)
-        assert Text(answer).may_say(phrase) == full.may_say(phrase), (answer, phrase)
+        phrase = rng.choice([phrase, "".join(filter(str.isalnum, phrase))])
+        if (quick := at_a_glance(answer, phrase)) is not None:
+            settled.add(quick)
+            assert quick == Text(answer).says(phrase), (answer, phrase)
+    assert settled == {True, False}
 
 
 def test_plain_text_needs_no_markdown_parser():

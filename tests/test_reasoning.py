@@ -2,7 +2,8 @@
 
 import pytest
 
-from evals_lie import audit, blame, calibrate, check
+from evals_lie import audit, blame, calibrate
+from evals_lie.matching.phrases import banned, read_phrases, required
 from evals_lie.text import without_reasoning
 
 ANSWER = "The loan is 7 days."
@@ -71,13 +72,36 @@ def test_a_tag_that_is_only_spoken_of_is_kept(text):
     assert without_reasoning(text) == text
 
 
-def test_a_phrase_in_the_reasoning_does_not_count_and_a_note_says_so(caplog):
-    answers = [wrapper % ("It may be 21 days.", ANSWER) for wrapper in WRAPPERS]
-    answers.append("Not <think> but 21 days.")
-    rows = [{"question": "?", "answer": a, "must_contain": "21 days"} for a in answers]
-    tally = check(rows).tally
-    assert (tally.passed, tally.failed) == (1, len(WRAPPERS))
-    assert f"left out of {len(WRAPPERS)} answers" in caplog.text
+def outcomes(answer, phrase):
+    phrases = read_phrases([phrase])
+    return required(answer, phrases).outcome, banned([answer], phrases).outcome
+
+
+@pytest.mark.parametrize("wrapper", WRAPPERS)
+def test_a_phrase_in_the_draft_does_not_count(wrapper):
+    answer = wrapper % ("It may be 21 days.", ANSWER)
+    assert outcomes(answer, "21 days") == ("fail", "pass")
+    assert outcomes(answer, "7 days") == ("pass", "fail")
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "You get a full refund. Close with </thought>\nBye.",
+        'A full refund. "</think>" ends it. Bye.',
+        "Sure. <thinking>A full refund?</thinking> Bye.",
+        "Bye.\n<think> is a tag. You get a full refund.",
+    ],
+)
+def test_a_tag_that_may_be_spoken_of_is_an_error_only_where_it_matters(answer):
+    assert outcomes(answer, "full refund") == ("error", "error")
+    assert outcomes(answer, "bye") == ("pass", "fail")
+    assert outcomes(answer, "voucher") == ("fail", "pass")
+
+
+def test_a_phrase_that_is_a_tag_is_looked_for_in_the_whole_reply():
+    assert outcomes("<think>Hm.</think>Hello.", "<think>") == ("pass", "fail")
+    assert outcomes("Hello.", "<think>") == ("fail", "pass")
 
 
 @pytest.mark.parametrize(

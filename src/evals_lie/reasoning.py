@@ -16,7 +16,7 @@ _CLOSES = (
     rf"(?:</{_NAME}>|\[/THINK\]|◁/think▷|<\|(?:end_of_thought|END_THINKING)\|>"
     r"|<\|channel\|>final[^\n]{0,30}?<\|message\|>|<channel\|>)"
 )
-_TAG = re.compile(rf"(?i){_OPENS}|{_CLOSES}")
+TAG = re.compile(rf"(?i){_OPENS}|{_CLOSES}")
 # Some chat templates write the opening tag, so a reply may have only the closing one.
 _PIECE = re.compile(
     rf"(?is)(?P<code>```.*?```|`[^`\n]+`)|(?P<pair>{_OPENS}.*?{_CLOSES})"
@@ -31,19 +31,20 @@ _UNTAGGED = re.compile(
     r"|analysis.*assistantfinal|Thinking\.\.\..*?\.\.\.done thinking\."
     r'|<details type="reasoning".*?</details>)'
 )
+_AFTER_TEXT = re.compile(r"(?<=[\w.!?。)}])")
 _IN_A_SENTENCE = re.compile(r"""(?<=[\w,] )|(?<=["'(\u201c\u2018])""")
 
 
 def readings(reply: str) -> list[str]:
     """All that the answer may be, with the likeliest first.
 
-    A tag that starts a line marks a draft. One inside a line may only be spoken of,
-    so it is read both ways. One in code or in JSON is text.
+    A tag that starts a line, or closes right after text, marks a draft. Any other may
+    only be spoken of, so it is read both ways. One in code or in JSON is text.
     """
     if draft := _UNTAGGED.match(reply):
         return [reply[draft.end() :]]
     may_have_a_tag = "<" in reply or "[" in reply or "◁" in reply  # A quick look first.
-    if not (may_have_a_tag and _TAG.search(reply)) or is_json(reply):
+    if not (may_have_a_tag and TAG.search(reply)) or is_json(reply):
         return [reply]
     rules = (_is_likely_a_draft, _is_surely_a_draft, lambda piece: True)
     return list(dict.fromkeys(_without_drafts(reply, rule) for rule in rules))
@@ -68,15 +69,19 @@ def _without_drafts(reply: str, is_a_draft: Callable[[re.Match[str]], bool]) -> 
 
 
 def _is_surely_a_draft(piece: re.Match[str]) -> bool:
-    before = piece.string[: piece.start()].rstrip(" \t")
     if piece["cut_off"]:  # Further down, it would hide the rest of a real answer.
-        return not before.strip()
-    return not before or before.endswith("\n") or piece[0].startswith("<|")
+        return not piece.string[: piece.start()].strip()
+    is_glued_on = piece["closing"] and _AFTER_TEXT.match(piece.string, piece.start())
+    return bool(is_glued_on) or _starts_a_line(piece) or piece[0].startswith("<|")
 
 
 def _is_likely_a_draft(piece: re.Match[str]) -> bool:
-    text, start = piece.string, piece.start()
     if piece["cut_off"]:
-        return not text[:start].rpartition("\n")[2].strip()
-    ends_a_line = piece["pair"] and text.startswith("\n", piece.end())
-    return bool(ends_a_line) or not _IN_A_SENTENCE.match(text, start)
+        return _starts_a_line(piece)
+    ends_a_line = piece["pair"] and piece.string.startswith("\n", piece.end())
+    return bool(ends_a_line) or not _IN_A_SENTENCE.match(piece.string, piece.start())
+
+
+def _starts_a_line(piece: re.Match[str]) -> bool:
+    before = piece.string[max(0, piece.start() - 80) : piece.start()]
+    return before.rstrip(" \t")[-1:] in ("", "\n")

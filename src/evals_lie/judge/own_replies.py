@@ -14,7 +14,7 @@ from evals_lie.text import shorten, without_reasoning
 
 # A word that a reason may follow, or a number that ends its line.
 _SAID = (
-    r"(\d+(?:\.\d+)?(?=[^\w\n]*$)|(?:pass|fail)(?:ed)?(?=[*_]*:)"
+    r"(\d+(?:\.\d+)?(?=(?: ?/ ?\d+)?[^\w\n]*$)|(?:pass|fail)(?:ed)?(?=[*_]*:)"
     r"|[a-z]+(?=[*_\]]*(?:[.,;!]|\s[-(\u2013\u2014]|[^\w\n:]*$)))"
 )
 _OPENING = re.compile(rf"(?im)\A\W*{_SAID}")
@@ -77,20 +77,21 @@ def _agreed(
     text = without_reasoning(reply)
     # A prompt may ask for the reason in a tag, such as <reasoning>.
     reason = shorten(text if "think>" in reply else reply, 400)
+    find = pattern.findall if pattern else _stated
+    rivals = [word for one in reasoning.readings(reply) for word in find(one.strip())]
     if pattern:
         words = [_bare(word) for word in pattern.findall(text)]
-        rivals = [w for r in reasoning.readings(reply) for w in pattern.findall(r)]
     else:
-        words, rivals = [_last_line(text)], _stated(text)
+        words = [_last_line(text)]
         if named := [f for f in fields if re.search(rf'(?i)"{f}"\s*:', text)]:
             in_json, why = _in_json(named, reply, prompt)
             if in_json:
                 words, rivals, reason = in_json, words + rivals, why or reason
     if not words or None in map(meaning, words):
-        is_a_score = any(_score_in(word) is not None for word in words)
-        remedy = "--pass-at" if is_a_score and fields == ["verdict"] else ""
-        problem = f"no verdict (see {remedy or '--verdict-pattern'}) in: {reason}"
-        raise CaseError(problem, raw=reply)
+        has_a_score = '"score"' in text or any(_score_in(w) is not None for w in words)
+        lacks_a_mark = has_a_score and fields == ["verdict"]
+        remedy = "--pass-at" if lacks_a_mark else "--verdict-pattern"
+        raise CaseError(f"no verdict (see {remedy}) in: {reason}", raw=reply)
     if len({meaning(word) for word in words + rivals} - {None}) > 1:
         raise unreadable("gave conflicting verdicts", reply)
     return words, reason

@@ -28,6 +28,21 @@ _IGNORED = (
     "\U000e0100-\U000e01ef\u0591-\u05bd\u0640\u064b-\u0652]"
 )
 _RAISED = "\u00b9\u00b2\u00b3\u2070\u2074-\u2079"
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
+# What NFKC would lose: a thin space that surely groups digits, a full-width comma
+# between two numbers, the half in 1½, and a power or a footnote (but m² is m2).
+_KEPT_APART = [
+    (re.compile(pattern), kept)
+    for pattern, kept in (
+        (r"[\u00a0\u2009\u202f](?<=\d.)(?<!\d{4}.)(?=\d{3}(?!\d))", "'"),
+        (r"\uff0c(?<=\d.)(?=\d)", ", "),
+        (r"[\u00bc-\u00be\u2150-\u215e](?<=\d.)", r" \g<0>"),
+        (
+            rf"[{_RAISED}](?<![{_RAISED}].)(?:(?<=[\d.,].)|(?<=\w\w\w.))(?!\u2044)",
+            r"^\g<0>",
+        ),
+    )
+]
 # A Thai or Lao vowel belongs to the letter that it stands before, or after.
 _LEADING_VOWELS = "\u0e40\u0e41\u0e42\u0e43\u0e44\u0ec0\u0ec1\u0ec2\u0ec3\u0ec4"
 _TRAILING_VOWELS = "\u0e30\u0e32\u0eb0\u0eb2"
@@ -37,16 +52,9 @@ def folded(text: str) -> str:
     """Without case, invisible characters, or the shape of dashes, quotes and digits."""
     if text.isascii():
         return text.lower()
-    # NFKC would join each of these to its neighbour: a full-width comma between two
-    # numbers, the half in 1½, and a power or a footnote (but m² is m2).
-    text = re.sub(r"(?<=\d)\uff0c(?=\d)", ", ", text)
-    text = re.sub(r"(?<=\d)(?=[\u00bc-\u00be\u2150-\u215e])", " ", text)
-    text = re.sub(
-        rf"[{_RAISED}](?<![{_RAISED}].)(?:(?<=[\d.,].)|(?<=\w\w\w.))(?!\u2044)",
-        r"^\g<0>",
-        text,
-    )
-    text = re.sub(r"[^\0-\x7f]", lambda found: _plain(found[0]), text)
+    for pattern, kept_apart in _KEPT_APART:
+        text = pattern.sub(kept_apart, text)
+    text = _NOT_ASCII.sub(lambda found: _plain(found[0]), text)
     return unicodedata.normalize("NFKC", text).casefold()
 
 
@@ -65,11 +73,12 @@ def _plain(character: str) -> str:
 
 
 def evenly_spaced(text: str) -> str:
-    """Without the spaces that are a matter of style, as in "3 - 5" and "50 %"."""
+    """Without spaces that are only style, as in "3 - 5", "50 %" or "a , b"."""
     text = " ".join(text.split())
     if "-" in text:
         text = re.sub(r" --?(?: |$)|^--? |\b--\b", "-", text)
     text = re.sub(r" (?:(?<=\d )(?=[%$€£¥₹°])|(?<=[$€£¥₹] )(?=\d))", "", text)
+    text = re.sub(r" (?:(?=[,;:!?)](?: |$))|(?<=\( ))", "", text)
     if text.isascii():
         return text
     # Markdown leaves emphasis unread beside these scripts, so it goes as well.

@@ -20,12 +20,17 @@ class Form(NamedTuple):
         self, phrase: "Form", same: Callable[[Number, Number], bool] = Number.equals
     ) -> Iterator[int]:
         passed = last = 0
-        for start in whole_word_starts(self.words, phrase.words):
+        for start in _whole_word_starts(self.words, phrase.words):
             passed += self.words.count("0", last, start)
             last = start
             here = self.numbers[passed : passed + len(phrase.numbers)]
             if all(map(same, here, phrase.numbers)):
                 yield start
+
+    def holds(
+        self, phrase: "Form", same: Callable[[Number, Number], bool] = Number.equals
+    ) -> bool:
+        return next(self.starts(phrase, same), None) is not None
 
     def written(self, end: int | None = None) -> str:
         """The words up to `end`, with their numbers back in place."""
@@ -34,7 +39,7 @@ class Form(NamedTuple):
         return first + "".join(number.written + words for number, words in pairs)
 
 
-def whole_word_starts(text: str, phrase: str) -> Iterator[int]:
+def _whole_word_starts(text: str, phrase: str) -> Iterator[int]:
     start = text.find(phrase) if phrase else -1
     while start >= 0:
         if not (splits_word(text, start) or splits_word(text, start + len(phrase))):

@@ -6,7 +6,7 @@ import re
 
 _ITEM = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|-?\d[\d.]*"""
 _LIST_START = re.compile(
-    r"""(array\()?\[\s*(["'\u201c\]]|np\.str_|\{\s*["']|-?\d.*\]$)"""
+    r"""(array\()?\[\s*(["'\u201c\]]|np\.str_|[{[]\s*["']|-?\d.*\]$)"""
     r"""|[({]'[^:]*',?[)}]$"""
 )
 _NUMBERS_AS_WRITTEN = json.JSONDecoder(parse_float=str, parse_int=str, strict=False)
@@ -29,9 +29,9 @@ def list_in(cell: object) -> list[object] | None:
         cell = _parsed(text)
     elif hasattr(cell, "tolist"):  # A NumPy array, as a DataFrame holds.
         cell = cell.tolist()
-    if isinstance(cell, set | frozenset):
-        return sorted(cell, key=str)
-    return list(cell) if isinstance(cell, list | tuple) else None
+    if isinstance(cell, (list, tuple)):
+        return list(cell)
+    return sorted(cell, key=str) if isinstance(cell, set) else None
 
 
 def _parsed(text: str) -> object:

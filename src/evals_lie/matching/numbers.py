@@ -25,24 +25,25 @@ _STYLES = (
     r"([1-9]\d{0,2}(?:[ ']\d{3})+)(?:[.,](\d+))?",
     r"(0|[1-9]\d*|)[.,](\d+)",
 )
-_BEFORE_A_VERSION = re.compile(
-    r"(?:\bv|§ ?|\b(?:version|release|section|clause|chapter|python|node|ruby|php"
-    r"|java|go|ios|macos|android|ubuntu) )\Z"
-)
-_CURRENCY = re.compile(r"[$€£¥₹₽]|\b(?:eur|euros?|usd|gbp|chf|kr|zł)\b")
+_SIGN = re.compile(r"[$€£¥₹₽%]")
+_RAISED_OR_ROOTED = re.compile(r"(?:\^[({]?|√)\Z")
+_IN_A_FORMULA = re.compile(r"(?:[_}]|\\[a-z]+)\{\Z")
 
 
 class Number(NamedTuple):
     written: str
     value: str  # What it surely is. A code or a version is only ever itself.
     perhaps: tuple[str, ...] = ()
+    role: str = ""  # The 5 of 3^5 is a "power". The 3 is a "part", or has a footnote.
 
     def equals(self, other: "Number") -> bool:
-        return self.written == other.written or self.value == other.value
+        is_same = self.written == other.written or self.value == other.value
+        return is_same and self.role == other.role
 
     def may_equal(self, other: "Number") -> bool:
-        mine, theirs = {self.value, *self.perhaps}, {other.value, *other.perhaps}
-        return self.equals(other) or bool(mine & theirs)
+        mine = {self.written, self.value, *self.perhaps}
+        is_same = not mine.isdisjoint((other.written, other.value, *other.perhaps))
+        return is_same and (self.role == "power") == (other.role == "power")
 
 
 def take_numbers(text: str, *, apart: bool = False) -> tuple[str, list[Number]]:
@@ -51,23 +52,24 @@ def take_numbers(text: str, *, apart: bool = False) -> tuple[str, list[Number]]:
     With `apart`, what could be two numbers is two: "12 100 people", "14/30 days".
     """
     numbers: list[Number] = []
+    has_formulas = "^" in text or "√" in text or "{" in text
 
     def take(found: re.Match[str]) -> str:
-        if found[0].isdigit() and found[0][0] != "0":  # Most are, so be quick.
-            numbers.append(Number(found[0], found[0]))
+        if found[0].isdigit() and found[0][0] != "0" and not has_formulas:
+            numbers.append(Number(found[0], found[0]))  # Most are, so be quick.
             return "0"
         body, currency = found["body"], found["currency"] or ""
-        before = text[max(0, found.start() - 12) : found.start()]
-        after = text[found.end() : found.end() + 7]
+        before = text[max(0, found.start() - 16) : found.start()]
+        after = text[found.end() : found.end() + 3]
         is_list = body.count(",") > 1 and _decimal(body) is None
-        if is_list or (apart and _could_be_two(body, before, after)):
+        if is_list or (apart and _could_be_two(body)):
             part = r"[0-9.]+"
             numbers.extend(_read(one, "", "") for one in re.findall(part, body))
             return re.sub(part, "0", found[0])
-        number = _read(body, before, after)
+        number = _read(body, before + currency, after)
         if found["minus"] or found["late_minus"]:
             number = _negative(number, before, after)
-        numbers.append(number)
+        numbers.append(number._replace(role=_role(before, after)))
         return currency + "0"
 
     return _NUMBER.sub(take, text), numbers
@@ -75,22 +77,26 @@ def take_numbers(text: str, *, apart: bool = False) -> tuple[str, list[Number]]:
 
 def _read(body: str, before: str, after: str) -> Number:
     if body.isdigit():
-        if len(body) != 2 or body[0] != "0":
-            return Number(body, body)
-        if before.endswith(("-", "/", ":")) and before[-2:-1].isdigit():
+        if len(body) != 2 or body[0] != "0" or re.search(r"\d[-/:]\Z", before):
             return Number(body, body)
         # 09:00 is 9:00. Elsewhere, 09 may be a day or a code.
         is_hour = re.match(r":\d\d", after)
         return Number(body, body[1]) if is_hour else Number(body, body, (body[1],))
     if "/" in body:
         return Number(body, _fraction(body) or body)
-    if _BEFORE_A_VERSION.search(before):  # 3.10 is not 3.1.
-        return Number(body, f"v{body}", (body.removesuffix(".0"),))
+    value = _decimal(body) or body
     if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", body):  # One and a half, or 1500?
-        small = body.rstrip("0").rstrip(".")
-        value = body if body.endswith("0") else small
-        return Number(body, value, (small, body.replace(".", "")))
-    return Number(body, _decimal(body) or body)
+        return Number(body, body, (body.rstrip("0").rstrip("."), value))
+    is_amount = _SIGN.search(before.rstrip()[-1:] + after.lstrip()[:1])
+    if re.fullmatch(r"\d+\.[1-9]0", body) and not is_amount:
+        return Number(body, body, (value,))  # As a version, 3.10 is not 3.1.
+    return Number(body, value)
+
+
+def _role(before: str, after: str) -> str:
+    if _RAISED_OR_ROOTED.search(before):
+        return "power"
+    return "part" if after.startswith("^") or _IN_A_FORMULA.search(before) else ""
 
 
 def _negative(number: Number, before: str, after: str) -> Number:
@@ -117,8 +123,7 @@ def _fraction(body: str) -> str | None:
     return None
 
 
-def _could_be_two(body: str, before: str, after: str) -> bool:
+def _could_be_two(body: str) -> bool:
     if "/" in body:
         return _fraction(body) is None
-    is_price = _CURRENCY.search(before[-2:]) or _CURRENCY.match(after.lstrip())
-    return " " in body and " 0" not in body and not is_price
+    return " " in body and " 0" not in body

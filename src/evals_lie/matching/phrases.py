@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from evals_lie import reasoning
-from evals_lie.matching import Text
 from evals_lie.matching.lists import list_in
 from evals_lie.matching.probes import probe
 from evals_lie.outcome import Outcome, Result, all_of
 
 _NO_LIST = 'is not a list of phrases. Write it as ["one", "two"].'
+_ONE_PHRASE = re.compile(r"(?i)\w+(?: (?!or )\w+)*")  # Most cells are just this.
 _BULLET = re.compile(r"^(?:[-*+\u2013]\s+|[\u2022\u00b7\u25e6\u25aa]\s*)(?=\S)")
 _NUMBERED = re.compile(r"^\d{1,2}[.)]\s+")
 _BREAK_AFTER_A_NUMBER = re.compile(r"(?<!\S)(\d+(?:[.,]\d+)*)\n(?=[^\W\d])")
@@ -38,46 +38,61 @@ class Phrases:
 
 def read_phrases(cell: object) -> Phrases:
     """Raises ValueError, with words that follow the column's name."""
-    return _typed(cell) if isinstance(cell, str) else _explicit(cell)
+    if isinstance(cell, str):
+        return _typed(cell)
+    items = list_in(cell)
+    return _explicit([cell] if items is None else items)
 
 
 def required(answer: str, phrases: Phrases) -> Result:
     """Whether the answer, which may hold its reasoning, says every phrase."""
-    results = []
-    for text in _texts(answer):
-        result = _probed(text, phrases.listed, False)
-        if phrases.joined and result.passed:
-            other = _probed(text, phrases.joined, False)
-            result = result if other.passed else _two_lists(other, phrases.joined)
-        results.append(result)
-    return _agreed(results)
+    return _agreed(answer, _texts(answer), phrases, is_a_ban=False)
 
 
 def banned(said: Sequence[str], phrases: Phrases) -> Result:
     """Whether none of the assistant's messages says any of the phrases."""
     results = []
-    for message in said or [""]:
-        texts = _texts(message)
-        result = _agreed([_ban(text, phrases) for text in texts])
-        if result.passed and "\\" in message:  # The escapes of JSON, as they are typed.
-            as_typed = map(Text, reasoning.readings(message))
-            result = _agreed([_ban(text, phrases) for text in as_typed])
+    for raw in said or [""]:
+        results.append(_agreed(raw, _texts(raw), phrases, is_a_ban=True))
+        if "\\" in raw and results[-1].passed:  # JSON is also read as it is typed.
+            results[-1] = _agreed(raw, reasoning.readings(raw), phrases, is_a_ban=True)
+    return _joined(results)
+
+
+def _agreed(raw: str, texts: list[str], phrases: Phrases, is_a_ban: bool) -> Result:
+    """The result on which all readings of the answer and of the list agree."""
+    others = phrases.split if is_a_ban else phrases.joined
+    results = []
+    for text in texts:
+        result = _probed(raw, text, phrases.listed, is_a_ban)
+        if others and result.passed:
+            other = _probed(raw, text, others, is_a_ban)
+            result = result if other.passed else _two_lists(other, others)
         results.append(result)
-    return results[0] if len(results) == 1 else all_of(results)
+    if len(results) == 1 or len({result.outcome for result in results}) == 1:
+        return results[0]
+    return Result(
+        Outcome.ERROR,
+        f"{all_of(results).reason} on one reading only, as a reasoning tag or a JSON "
+        "escape may be just text. Give the answer alone, without its draft",
+    )
 
 
-def _ban(text: Text, phrases: Phrases) -> Result:
-    result = _probed(text, phrases.listed, True)
-    if phrases.split and result.passed:
-        other = _probed(text, phrases.split, True)
-        return result if other.passed else _two_lists(other, phrases.split)
-    return result
+def _probed(raw: str, text: str, phrases: tuple[str, ...], is_a_ban: bool) -> Result:
+    results = []
+    for phrase in phrases:
+        # A ban on "<think>" is about the very thing that was left out.
+        is_about_a_tag = text is not raw and reasoning.TAG.search(phrase)
+        results.append(probe(raw if is_about_a_tag else text, phrase, is_a_ban))
+    return _joined(results)
 
 
-def _probed(text: Text, phrases: tuple[str, ...], is_a_ban: bool) -> Result:
-    if len(phrases) == 1:
-        return probe(text, phrases[0], is_a_ban)
-    return all_of([probe(text, phrase, is_a_ban) for phrase in phrases])
+def _joined(results: list[Result]) -> Result:
+    """As `all_of`, but quick where all have passed, as most do."""
+    for result in results:
+        if result.outcome is not Outcome.PASS:
+            return all_of(results)
+    return results[-1] if results else all_of(results)
 
 
 def _two_lists(other: Result, phrases: tuple[str, ...]) -> Result:
@@ -89,26 +104,17 @@ def _two_lists(other: Result, phrases: tuple[str, ...]) -> Result:
     )
 
 
-def _agreed(results: list[Result]) -> Result:
-    if len(results) == 1 or len({result.outcome for result in results}) == 1:
-        return results[0]
-    worst = all_of(results)
-    return Result(
-        Outcome.ERROR,
-        f"{worst.reason} on one reading only, as a reasoning tag or a JSON escape may "
-        "be just text. Give the answer alone, or start its draft's tags on new lines",
-    )
-
-
-def _texts(reply: str) -> list[Text]:
+def _texts(reply: str) -> list[str]:
     """Each reading of a reply: without its draft, and with JSON's escapes read."""
+    if "\\" not in reply:
+        return reasoning.readings(reply)
     texts = []
     for answer in reasoning.readings(reply):
         if "\\" in answer and _HOLDS_JSON.search(answer):
-            texts.append(Text(_ESCAPE.sub(_unescaped, answer)))
+            texts.append(_ESCAPE.sub(_unescaped, answer))
             if reasoning.is_json(answer.strip().strip("`").removeprefix("json")):
                 continue
-        texts.append(Text(answer))
+        texts.append(answer)
     return texts
 
 
@@ -118,8 +124,8 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 @lru_cache(maxsize=1024)
 def _typed(cell: str) -> Phrases:
-    if cell.replace(" ", "").isalnum() and " or " not in cell.lower():  # Most are.
-        return Phrases((cell.strip(),))
+    if _ONE_PHRASE.fullmatch(cell):
+        return Phrases((cell,))
     try:
         items = list_in(cell)
     except ValueError:
@@ -139,13 +145,14 @@ def _typed(cell: str) -> Phrases:
     )
 
 
-def _explicit(cell: object) -> Phrases:
-    items = list_in(cell)
+def _explicit(items: list[object]) -> Phrases:
     phrases = []
-    for item in [cell] if items is None else items:
-        if isinstance(item, list | tuple | Mapping):
+    for item in items:
+        if isinstance(item, str):
+            phrases.append(item)
+        elif isinstance(item, list | tuple | Mapping):
             raise ValueError(_NO_LIST)
-        if item is not None and item == item:  # NaN is how pandas says "empty".
+        elif item is not None and item == item:  # NaN is how pandas says "empty".
             phrases.append(json.dumps(item) if isinstance(item, bool) else str(item))
     return Phrases(_filled(phrases))
 
