@@ -1,5 +1,6 @@
 """Phrases match as a reader would match them."""
 
+import json
 import random
 import runpy
 import subprocess
@@ -12,6 +13,8 @@ from evals_lie.matching import Text
 from evals_lie.matching.glance import at_a_glance
 from evals_lie.matching.probes import phrase_probes, says
 from evals_lie.text import has_phrase
+
+from support import public_data
 
 SAYS = [
     ("<a guarantee of refund>", "guarantee"),
@@ -205,6 +208,17 @@ def test_a_glance_agrees_with_a_closer_look():
             settled.add(quick)
             assert quick == Text(answer).says(phrase), (answer, phrase)
     assert settled == {True, False}
+
+
+def test_it_agrees_with_people_on_nq301():
+    lines = (public_data("nq301") / "answers.jsonl").read_text("utf-8").splitlines()
+    agreed = passed_wrongly = 0
+    for row in map(json.loads, lines):
+        found = any(has_phrase(row["answer"], gold) for gold in row["gold_answers"])
+        agreed += found == (row["label"] == "pass")
+        passed_wrongly += found and row["label"] != "pass"
+    print(f"agreed on {agreed} of {len(lines)}; passed {passed_wrongly} bad answers")
+    assert agreed >= 1100 and passed_wrongly <= 29
 
 
 def test_plain_text_needs_no_markdown_parser():
