@@ -20,7 +20,7 @@ _SAID = (
 _OPENING = re.compile(rf"(?im)\A\W*{_SAID}")
 _NAMED = re.compile(
     r"(?im)^[^\w\n]*(?:final |overall )?(?:verdict|winner|result|grade|score|overall)"
-    rf"(?:[^\w\n]*[:=\n-]\W*|\W+(?=pass|fail)){_SAID}"
+    rf"(?=[^\w\n]*[:=\n-]|\W+(?:pass|fail))\W+{_SAID}"
 )
 _ALONE = re.compile(r"(?im)^[^\w\n]*((?:pass|fail)(?:ed)?)[^\w\n]*$")
 _ANSWERS_ANY_QUESTION = ("yes", "no", "true", "false")
