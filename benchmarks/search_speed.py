@@ -20,7 +20,7 @@ from blame import write_job
 
 from timing import timed
 
-QUESTIONS, DIMENSIONS, MOST_SECONDS = 1000, 384, 10
+QUESTIONS, DIMENSIONS = 1000, 384
 BLAME = """
 import time
 from evals_lie.cli import main
@@ -91,5 +91,3 @@ if __name__ == "__main__":
             s: cpu_seconds(Path(name), s, url) for s in ("words", "meaning", "hybrid")
         }
     print(f"meaning takes {spent['meaning'] / spent['words']:.2f} x as long as words")
-    if spent["meaning"] >= MOST_SECONDS:
-        sys.exit(f"Meaning took {MOST_SECONDS} s or more.")

@@ -1,6 +1,5 @@
 """Hide keys and passwords in text that leaves for a terminal or a file."""
 
-import html
 import json
 import os
 import re
@@ -49,6 +48,10 @@ def _is_dummy(value: str) -> bool:
 
 def _spellings(secret: str) -> set[str]:
     """As it is, and as a web address, JSON, HTML and XML would write it."""
+    if re.fullmatch(r"[A-Za-z0-9_.-]+", secret):
+        return {secret}
+    import html  # A step starts without.
+
     in_html = html.escape(secret)
     return {
         secret,

@@ -26,7 +26,8 @@ def doubts_about_cuts(llm: LLM, chunks: Sequence[Chunk]) -> list[Doubt]:
         return []
     try:
         plain = llm.embed([chunk.text for chunk in tried])
-        after = llm.embed([f"{chunk.text} {_ADDED}" for chunk in tried])
+        # Less the last character, so that a chunk which just fits is not counted.
+        after = llm.embed([f"{chunk.text[:-1]} {_ADDED}" for chunk in tried])
         before = llm.embed([f"{_ADDED}{chunk.text}" for chunk in tried])
     except CannotEmbed:  # A server that refuses long texts, or an older recording.
         return []
