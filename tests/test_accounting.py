@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from evals_lie import EvalError, calibrate, check, compare, label, remedies
-from evals_lie.commands.runs import load_run
+from evals_lie.run import load_run
 
 from servers import verdict
 from support import cli, write

@@ -10,10 +10,10 @@ import pytest
 from scipy.stats import norm, permutation_test
 
 from evals_lie import blame, check, compare
-from evals_lie.commands._statistics import sign_flip_test
-from evals_lie.commands.cases import Case
+from evals_lie.analysis.statistics import sign_flip_test
+from evals_lie.case import Case
 from evals_lie.commands.compare import compare_runs
-from evals_lie.commands.runs import Run
+from evals_lie.run import Run
 from evals_lie.outcome import Outcome
 from evals_lie.report.pages import page_of
 

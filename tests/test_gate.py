@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from evals_lie import LLM, calibrate, check, compare, label
-from evals_lie.commands.runs import load_run
+from evals_lie.run import load_run
 
 from servers import failure, verdict
 from support import RECORDING, cli, cli_json, write

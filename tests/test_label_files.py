@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from evals_lie import EvalError, calibrate, label
-from evals_lie.commands.label import Labelling
+from evals_lie.labels.labelling import Labelling
 from evals_lie.tables.labels import fingerprint
-from evals_lie.tables.marks import Mark
+from evals_lie.marks import Mark
 
 from support import edit, write
 

@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 
 from evals_lie import calibrate
 from evals_lie.tables import read_table
-from evals_lie.tables.marks import MARK_COLUMNS, Mark
+from evals_lie.marks import MARK_COLUMNS, Mark
 
 from support import public_data, write
 

@@ -11,10 +11,10 @@ import uvicorn
 from playwright.sync_api import expect
 
 from evals_lie import EvalError, calibrate, check, label
-from evals_lie.commands.label import Labelling
+from evals_lie.labels.labelling import Labelling
 from evals_lie.tables import read_table
-from evals_lie.tables.marks import MARK_COLUMNS, Mark
-from evals_lie.web.labelling import make_app
+from evals_lie.marks import MARK_COLUMNS, Mark
+from evals_lie.labels.server import make_app
 from evals_lie.web.serving import listen
 
 from support import write

@@ -10,9 +10,9 @@ from sklearn.metrics import roc_auc_score
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 from evals_lie import EvalError, calibrate, check, stats
-from evals_lie.commands._statistics import kappa_interval
+from evals_lie.analysis.statistics import kappa_interval
 from evals_lie.commands.calibrate import Calibration, Marked
-from evals_lie.commands.runs import load_run
+from evals_lie.run import load_run
 
 from support import cli, cli_json, public_data, write
 
@@ -286,13 +286,13 @@ def test_labels_picked_by_label_cover_and_random_ones_are_not_called_picked():
 )
 def test_kappas_interval_covers_when_a_cell_is_rare(chances):
     rng, truth = random.Random(0), stats.kappa(*chances)
-    draws = (rng.choices(stats._CELLS, chances, k=50) for _ in range(500))
+    draws = (rng.choices(stats.CELLS, chances, k=50) for _ in range(500))
     intervals = filter(None, (kappa_interval(draw, ()) for draw in draws))
     assert fmean(low <= truth <= high for low, high in intervals) >= 0.93
 
 
 def test_a_few_large_groups_count_as_few_rows():
-    rows = table(*[(*cell, 5) for cell in stats._CELLS] * 8, (1, 1, 30))
+    rows = table(*[(*cell, 5) for cell in stats.CELLS] * 8, (1, 1, 30))
     rows = [row | {"task": max(row["id"] // 20, row["id"] - 152)} for row in rows]
     report = calibrate(rows, group="task")
     assert report.kappa_interval[1] - report.kappa_interval[0] > 0.8
@@ -311,7 +311,7 @@ def test_kappa_on_three_rows_is_vague():
 def test_a_judge_is_set_against_one_that_reads_nothing(counts, word):
     file = write(
         "a.csv",
-        table(*((*cell, n) for cell, n in zip(stats._CELLS, counts, strict=True))),
+        table(*((*cell, n) for cell, n in zip(stats.CELLS, counts, strict=True))),
     )
     out = cli("calibrate", file).out
     assert 'Always saying "pass"' in out

@@ -6,8 +6,8 @@ import random
 import pytest
 
 from evals_lie import EvalError, audit
-from evals_lie.judge import plants
-from evals_lie.judge.plants import Answered
+from evals_lie.analysis import plants
+from evals_lie.analysis.plants import Answered
 
 from servers import failure, verdict
 from support import ROOT, cli, cli_json, edit, load, run, write

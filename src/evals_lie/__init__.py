@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 __all__ = [
     "LLM",
     "EvalError",
+    "Reply",
     "audit",
     "blame",
     "calibrate",
@@ -13,18 +14,28 @@ __all__ = [
     "compare",
     "label",
 ]
-_OUTSIDE_API = {"LLM": "llm", "EvalError": "errors", "label": "report.keyboard"}
+_HOMES = {
+    "LLM": "llm",
+    "EvalError": "errors",
+    "Reply": "case",
+    "label": "labels.keyboard",
+}
 
 if TYPE_CHECKING:
-    from evals_lie.api import audit, blame, calibrate, check, compare
+    from evals_lie.case import Reply
+    from evals_lie.commands.audit import audit
+    from evals_lie.commands.blame import blame
+    from evals_lie.commands.calibrate import calibrate
+    from evals_lie.commands.check import check
+    from evals_lie.commands.compare import compare
     from evals_lie.errors import EvalError
+    from evals_lie.labels.keyboard import label
     from evals_lie.llm import LLM
-    from evals_lie.report.keyboard import label
 else:
 
     def __getattr__(name: str) -> object:
         """On first use, so that a lesson step does not wait for every command."""
         if name not in __all__:
             raise AttributeError(f"module 'evals_lie' has no attribute {name!r}")
-        home = _OUTSIDE_API.get(name, "api")
+        home = _HOMES.get(name, f"commands.{name}")
         return getattr(import_module(f"evals_lie.{home}"), name)

@@ -99,8 +99,3 @@ class Tally:
     def __str__(self) -> str:
         errors = f"{self.errors} error{'' if self.errors == 1 else 's'}"
         return f"{self.passed} passed, {self.failed} failed, {errors} of {self.total}"
-
-
-def joint_gate(*exit_codes: int) -> int:
-    """Gates that must all hold. One sure failure decides it."""
-    return FAILS if FAILS in exit_codes else max(exit_codes)

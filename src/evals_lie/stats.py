@@ -9,7 +9,7 @@ from statistics import NormalDist, fmean, pvariance
 ALPHA = 0.05
 Z = NormalDist().inv_cdf(1 - ALPHA / 2)
 Interval = tuple[float, float]
-_CELLS = (True, True), (True, False), (False, True), (False, False)  # tp, fn, fp, tn
+CELLS = (True, True), (True, False), (False, True), (False, False)  # tp, fn, fp, tn
 
 
 def wilson(hits: float, total: float) -> Interval:
@@ -64,14 +64,16 @@ class _GroupedRate(Rate):
         return self.bounds[1]
 
 
-def grouped_rate(hits: Sequence[bool], groups: Sequence[Hashable]) -> Rate:
+def grouped_rate(
+    hits: Sequence[bool], groups: Sequence[Hashable], least_effect: float = 1.0
+) -> Rate:
     """Wilson's interval, on as many independent rows as the groups are worth."""
     passed, total = sum(hits), len(hits)
-    effect = design_effect(hits, groups)
+    effect = max(least_effect, design_effect(hits, groups))
     low, high = wilson(passed / effect, total / effect)
     # A few stray failures say little about how alike a group's rows are, and must
     # not make us surer than if every group had passed.
-    fewest = total / _usual_size(groups)
+    fewest = total / usual_size(groups)
     bounds = min(low, wilson(fewest, fewest)[0]), max(high, wilson(0, fewest)[1])
     return _GroupedRate(passed, total, bounds)
 
@@ -82,12 +84,12 @@ def design_effect(values: Sequence[float], groups: Sequence[Hashable]) -> float:
     sums = _sums([value - mean for value in values], groups)
     spread = sum((value - mean) ** 2 for value in values)
     if len(sums) in (1, len(values)) or spread < 1e-12:
-        return _usual_size(groups)  # With nothing to go by, a group's rows are copies.
+        return usual_size(groups)  # With nothing to go by, a group's rows are copies.
     between = sum(s**2 for s in sums) * len(sums) / (len(sums) - 1)
     return max(1.0, between / spread)
 
 
-def _usual_size(groups: Sequence[Hashable]) -> float:
+def usual_size(groups: Sequence[Hashable]) -> float:
     """The size of the group that the average row is in."""
     return sum(size**2 for size in Counter(groups).values()) / len(groups)
 
@@ -157,15 +159,15 @@ def grouped_kappa_interval(
     marks: Sequence[tuple[bool, bool]], groups: Sequence[Hashable]
 ) -> Interval | None:
     """From each row's label and verdict."""
-    seen, effect = Counter(marks), _kappa_effect(marks, groups) if marks else 1
-    return kappa_interval(*(seen[cell] / effect for cell in _CELLS))
+    seen, effect = Counter(marks), kappa_effect(marks, groups) if marks else 1
+    return kappa_interval(*(seen[cell] / effect for cell in CELLS))
 
 
-def _kappa_effect(
+def kappa_effect(
     marks: Sequence[tuple[bool, bool]], groups: Sequence[Hashable]
 ) -> float:
     seen = Counter(marks)
-    room = 1 - (kappa(*(seen[cell] for cell in _CELLS)) or 0)
+    room = 1 - (kappa(*(seen[cell] for cell in CELLS)) or 0)
     good, passed = map(fmean, zip(*marks, strict=True))
     labels, verdicts = {True: good, False: 1 - good}, {True: passed, False: 1 - passed}
     pulls = [(a == b) - room * (verdicts[a] + labels[b]) for a, b in marks]

@@ -4,9 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
 
-from evals_lie.errors import log
 from evals_lie.reasoning import readings
 from evals_lie.redaction import redact
 
@@ -40,12 +38,6 @@ def similarity(one: str, other: str) -> float:
 def without_reasoning(reply: str) -> str:
     """Drop a reasoning model's draft, such as <think>: it is not the answer."""
     return readings(reply)[0].strip()
-
-
-def _note_reasoning(answers: Iterable[str]) -> None:
-    if drafts := sum(readings(answer)[0] != answer for answer in answers):
-        note = "a reasoning or <think> block was left out of %s"
-        log.warning(note, count(drafts, "answer"))
 
 
 def shorten(text: str, limit: int) -> str:

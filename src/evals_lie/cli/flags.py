@@ -1,62 +1,65 @@
-"""Make a command's flags from the keywords of the Python functions behind it."""
+"""Make a command's flags from the options of the Python function behind it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from inspect import Parameter, Signature, signature
+from inspect import Parameter, Signature, cleandoc
 from os import PathLike
 from pathlib import Path
 from types import UnionType
-from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Union, get_args, get_origin
 
-from typer import Argument, Option, Typer
+import typer
 from typer.core import TyperCommand
 
 from evals_lie.errors import EvalError
-from evals_lie.files import read_toml
+from evals_lie.options import FIRST, SECTIONS, Option, flag_name
 from evals_lie.terminal import running, show
 
-_PYTHON_ONLY = ("llm", "checks", "ask", "settings")
-_TEXTS = read_toml(Path(__file__).with_name("help.toml"))
-ARGUMENTS, SECTIONS = _TEXTS["arguments"], _TEXTS["sections"]
-_HELP = {name: text for part in SECTIONS.values() for name, text in part.items()}
-
-
-def keywords_of(function: Callable[..., object]) -> Iterator[Parameter]:
-    """Its parameters, with one for each key of a `**options: Unpack[...]`."""
-    for own in signature(function).parameters.values():
-        if own.kind is own.VAR_KEYWORD:
-            for name, kind in get_type_hints(*get_args(own.annotation)).items():
-                yield Parameter(name, own.KEYWORD_ONLY, default=None, annotation=kind)
-        elif own.name not in _PYTHON_ONLY:
-            yield own
+_FILE = "FILE", "CSV, JSON, YAML, a workbook, or another tool's results."
+_ARGUMENTS = {
+    "rows": _FILE,
+    "path": _FILE,
+    "old": ("OLD_RUN", "From check --out."),
+    "new": ("NEW_RUN", "From check --out."),
+}
+# The few that most people need. They come first in --help.
+_START_WITH = {
+    "check": ("rubric", "min_pass", "out", "baseline"),
+    "compare": ("by", "html"),
+    "label": ("sample", "web"),
+    "calibrate": ("rubric", "labels", "split"),
+    "audit": ("rubric", "sample", "html"),
+    "blame": ("docs", "min_pass", "retrieval_only", "html"),
+}
 
 
 def add_command(
-    app: Typer,
+    app: typer.Typer,
     name: str,
-    keywords: Iterable[Parameter],
-    run: Callable[[str, dict[str, Any]], int],
+    options: Iterable[Option],
+    about: str,
+    run: Callable[[dict[str, Any]], int],
 ) -> None:
-    """`run` gets the command's name, and the options that differ from their default."""
-    flags = {keyword.name: _as_flag(name, keyword) for keyword in keywords}
+    """`run` gets the options that differ from their default, by their keywords."""
+    typed = (o for o in options if o.flag or o.keyword in _ARGUMENTS)
+    flags = {option.keyword: _as_parameter(name, option) for option in typed}
 
     def command(**values: Any) -> int:
-        return run(name, {k: v for k, v in values.items() if v != flags[k].default})
+        given = {k: v for k, v in values.items() if v != flags[k].default}
+        if "columns" in given:
+            given["columns"] = as_columns(given["columns"])
+        return run(given)
 
     vars(command)["__signature__"] = Signature(list(flags.values()))
     command.__annotations__ = {key: flag.annotation for key, flag in flags.items()}
-    app.command(name, cls=Command, help=_TEXTS["about"][name])(command)
+    app.command(name, cls=Command, help=cleandoc(about))(command)
 
 
-def flag_name(keyword: str) -> str:
-    return "--column" if keyword == "columns" else f"--{keyword.replace('_', '-')}"
-
-
-def as_keywords(given: Mapping[str, Any]) -> dict[str, Any]:
+def as_columns(pairs: Iterable[str]) -> dict[str, str]:
     """Each `--column NAME=SOURCE` becomes an entry of `columns`."""
     columns: dict[str, str] = {}
-    for pair in given.get("columns", []):
+    for pair in pairs:
         name, _, source = (part.strip() for part in pair.partition("="))
         if not (name and source) or name in columns:
             raise EvalError(
@@ -64,21 +67,25 @@ def as_keywords(given: Mapping[str, Any]) -> dict[str, Any]:
                 "or context=[one,two] for several columns."
             )
         columns[name] = source
-    return {**given, "columns": columns} if columns else dict(given)
+    return columns
 
 
-def _as_flag(command: str, keyword: Parameter) -> Parameter:
-    name, kind, default = keyword.name, _typed_as(keyword.annotation), keyword.default
-    if name in ARGUMENTS:
-        value, text = ARGUMENTS[name].split(": ", 1)
-        flag = Argument(metavar=value, help=text)
-    elif kind is bool:
-        flag, default = Option(flag_name(name), help=_HELP[name]), False
+def _as_parameter(command: str, option: Option) -> Parameter:
+    kind, flag = _typed_as(option.kind), option.flag
+    if flag is None:
+        value, text = _ARGUMENTS[option.keyword]
+        typed = typer.Argument(metavar=value, help=text)
     else:
-        value, text = (_HELP.get(f"{command}.{name}") or _HELP[name]).split(": ", 1)
-        flag = Option(flag_name(name), metavar=value, help=text)
-    annotation = Annotated[kind, flag]  # type: ignore[valid-type]
-    return Parameter(name, keyword.KEYWORD_ONLY, default=default, annotation=annotation)
+        section = FIRST if option.keyword in _START_WITH[command] else flag.section
+        name, value = flag_name(option.name), flag.value
+        typed = typer.Option(
+            name, metavar=value or None, help=flag.help, rich_help_panel=section
+        )
+    annotation = Annotated[kind, typed]  # type: ignore[valid-type]
+    default = False if kind is bool else option.default
+    return Parameter(
+        option.keyword, Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+    )
 
 
 def _typed_as(annotation: object) -> object:
@@ -88,7 +95,7 @@ def _typed_as(annotation: object) -> object:
     kinds = {get_origin(choice) or choice for choice in choices}
     if kinds & {Path, PathLike}:
         return Path
-    if kinds & {Mapping, Sequence}:
+    if kinds & {Mapping, Sequence, Iterable}:
         return list[str]
     return next((kind for kind in (bool, float, int) if kind in kinds), str)
 
@@ -111,9 +118,11 @@ class Command(TyperCommand):
 
     def format_options(self, ctx: Any, formatter: Any) -> None:
         """In sections, so that a first-time user sees a short command first."""
-        lines = {str(p.name): p.get_help_record(ctx) for p in self.get_params(ctx)}
-        first = [*ARGUMENTS, *_TEXTS["start_with"].get(str(self.name), lines), "help"]
-        for title, names in {"Start with": first, **SECTIONS}.items():
-            if found := [line for name in names if (line := lines.pop(name, None))]:
+        sections: dict[str, list[Any]] = {title: [] for title in SECTIONS}
+        for flag in self.get_params(ctx):
+            if line := flag.get_help_record(ctx):
+                sections[getattr(flag, "rich_help_panel", None) or FIRST].append(line)
+        for title, lines in sections.items():
+            if lines:
                 with formatter.section(title):
-                    formatter.write_dl(found)
+                    formatter.write_dl(lines)

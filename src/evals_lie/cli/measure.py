@@ -1,36 +1,42 @@
 """The one way in which the five measuring commands run, report and end."""
 
 import sys
-from collections.abc import Iterator
 from contextlib import redirect_stdout
-from inspect import Parameter
-from pathlib import Path
+from functools import partial
 from typing import Any
 
-from evals_lie import api
-from evals_lie.cli.flags import as_keywords, keywords_of
-from evals_lie.commands.gates import Gate
+from typer import Typer
+
+import evals_lie
+from evals_lie.analysis.gate import Gate
+from evals_lie.cli.flags import add_command
 from evals_lie.errors import CaseError, EvalError
 from evals_lie.llm import LLM
+from evals_lie.options import SAVING, Flag, Option, idle, options_of
 from evals_lie.outcome import HOLDS
-from evals_lie.report.outputs import Outputs
 from evals_lie.report.pages import page_of
 from evals_lie.report.terminal import show_page
-from evals_lie.tables._ledger import Ledger
 from evals_lie.terminal import progress, show
 from evals_lie.terminal.resuming import resumable
 
-
-def keywords(name: str) -> Iterator[Parameter]:
-    yield from keywords_of(getattr(api, name))
-    if name != "compare":
-        yield from keywords_of(LLM)
-    junit = {"junit": Path} if name == "check" else {}
-    for flag, kind in {"json": bool, "markdown": Path, **junit}.items():
-        yield Parameter(flag, Parameter.KEYWORD_ONLY, default=None, annotation=kind)
+_JSON = Option(
+    "json", bool, False, Flag(SAVING, "", "Print one JSON object, and nothing else.")
+)
 
 
-def run(name: str, given: dict[str, Any]) -> int:
+def add_to(app: Typer, name: str) -> None:
+    command = getattr(evals_lie, name)
+    add_command(app, name, options_for(name), command.__doc__, partial(_run, name))
+
+
+def options_for(name: str) -> list[Option]:
+    options = list(options_of(getattr(evals_lie, name)))
+    if any(option.keyword == "llm" for option in options):
+        options += options_of(LLM)
+    return [*options, _JSON]
+
+
+def _run(name: str, given: dict[str, Any]) -> int:
     as_json = given.pop("json", False)
     try:
         report = _measure(name, given)
@@ -46,22 +52,24 @@ def run(name: str, given: dict[str, Any]) -> int:
 
 
 def _measure(name: str, given: dict[str, Any]) -> Any:
-    files = {kind: given.pop(kind, None) for kind in ("junit", "markdown", "html")}
-    with Outputs(name, dict(given), **files).guarded() as write:
-        source = [k.name for k in keywords_of(LLM) if k.name in given]
-        llm = LLM(**{key: given.pop(key) for key in source})
-        llm.on_progress = progress.ProgressLine()
-        options = as_keywords(given) | ({} if name == "compare" else {"llm": llm})
-        try:
-            # What a user's function prints must not end up in the JSON.
-            with resumable(llm, ["evals-lie"]), redirect_stdout(sys.stderr):
-                report = getattr(api, name)(**options)
-                if not llm.was_opened:
-                    ledger, code = Ledger(), given.keys() & {"system", "agent", "judge"}
-                    ledger.idle(**{f: f != "concurrency" or not code for f in source})
-                    report._unused.extend(ledger.listed())
-                write(report)
-        finally:
-            if usage := progress.usage_line(llm):
-                show.warn(usage)
+    command = getattr(evals_lie, name)
+    if name == "compare":
+        return command(**given)
+    source = {
+        o.keyword: given.pop(o.keyword) for o in options_of(LLM) if o.keyword in given
+    }
+    llm = LLM(**source)
+    llm.on_progress = progress.ProgressLine()
+    try:
+        # What a user's function prints must not end up in the JSON.
+        with resumable(llm, ["evals-lie"]), redirect_stdout(sys.stderr):
+            report = command(**given, llm=llm)
+    finally:
+        if usage := progress.usage_line(llm):
+            show.warn(usage)
+    if not llm.was_opened:
+        has_code = given.keys() & {"system", "agent", "judge", "checks"}
+        report.unused.extend(
+            idle(**{f: f != "concurrency" or not has_code for f in source})
+        )
     return report

@@ -1,1 +1,1 @@
-"""The six commands, as functions: rows in, a report out."""
+"""The six commands, as functions. Each reads, runs, analyses and saves."""

@@ -1,61 +1,97 @@
 """`evals-lie blame`: which stage of a RAG system failed, on a user's own questions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
-from itertools import compress
 from pathlib import Path
-from typing import Unpack
+from typing import Annotated, Literal, Unpack
 
 from evals_lie import calling
-from evals_lie.commands._frame import Frame
-from evals_lie.commands._options import BlameOptions
-from evals_lie.commands.blame_examiner import Examiner
-from evals_lie.commands.blame_report import BlameReport as BlameReport
-from evals_lie.commands.blame_rows import read_rows, set_outputs_aside, with_contexts
-from evals_lie.commands.slices import sliced
+from evals_lie.analysis.blaming import BlameReport, with_causes
+from evals_lie.analysis.examiner import Examiner
+from evals_lie.analysis.slices import column_values, sliced
+from evals_lie.checks import judges, named_apart
+from evals_lie.commands import blame_rows
+from evals_lie.commands.blame_rows import GOLD, answer_of, with_outputs, without_outputs
+from evals_lie.commands.command import (
+    By,
+    File,
+    Out,
+    Reports,
+    column_in,
+    command,
+    named,
+    note_if_stale,
+    reading_in,
+)
+from evals_lie.commands.saving import save
 from evals_lie.errors import EvalError, log
+from evals_lie.evaluate import Eval, system_for
 from evals_lie.judge import templates
-from evals_lie.judge.choosing import choose_judge, split_options
 from evals_lie.llm import LLM
+from evals_lie.options import JUDGING, MEASURING, RETRIEVER, Flag, idle
 from evals_lie.outcome import require_share
 from evals_lie.rag.documents import read_library
-from evals_lie.rag.gold import missing_passage
 from evals_lie.rag.knobs import open_store
-from evals_lie.rag.own_system import ask_function, exported_answer
 from evals_lie.rag.pipeline import Pipeline
-from evals_lie.rag.questions import Unquoted, is_unanswerable, questions_in
+from evals_lie.rag.questions import is_unanswerable
 from evals_lie.rag.retrieval import way_to_decide
-from evals_lie.rag.stages import Finding, missing_evidence
 from evals_lie.rag.system import Answer, System
-from evals_lie.rag.tracing import Tracer
-from evals_lie.tables import Rows, Table
-from evals_lie.text import _note_reasoning, shorten
+from evals_lie.read.formats import Rows
+from evals_lie.read.rows import Reading
+from evals_lie.read.table import Table, read_table
+from evals_lie.run import Run
 
 DEFAULT_K, DEFAULT_CHUNK_WORDS = 3, 200
 
 
+class BlameOptions(judges.Options, Reading, Reports, total=False):
+    search: Annotated[
+        Literal["words", "meaning", "hybrid"],
+        Flag(RETRIEVER, "HOW", "By words (the default), meaning or hybrid."),
+    ]
+    allow_unread: Annotated[
+        Sequence[str] | None,
+        Flag(RETRIEVER, "GLOB", "Go on without what cannot be read of these."),
+    ]
+
+
+@command
 def blame(
     rows: Rows,
     *,
-    docs: str | Path | None = None,
-    openrag: bool = False,
-    system: Callable[[str], object] | str | None = None,
-    store: str = "sqlite",
-    k: int = DEFAULT_K,
-    chunk_words: int = DEFAULT_CHUNK_WORDS,
-    min_pass: float = 1.0,
-    retrieval_only: bool = False,
-    rubric: str | None = None,
-    by: str | None = None,
-    out: str | Path | None = None,
+    docs: Annotated[
+        File | None, Flag(RETRIEVER, "DIR", "The folder of your documents.")
+    ] = None,
+    retrieval_only: Annotated[
+        bool, Flag(RETRIEVER, "", "Check retrieval, and no answer.")
+    ] = False,
+    store: Annotated[str, Flag(RETRIEVER, "NAME", "sqlite or opensearch.")] = "sqlite",
+    openrag: Annotated[
+        bool, Flag(RETRIEVER, "", "Ask the OpenRAG at OPENRAG_URL instead.")
+    ] = False,
+    k: Annotated[int, Flag(RETRIEVER, "N", "Chunks to retrieve.")] = DEFAULT_K,
+    chunk_words: Annotated[
+        int, Flag(RETRIEVER, "N", "The most words in a chunk.")
+    ] = DEFAULT_CHUNK_WORDS,
+    system: Annotated[
+        Callable[..., object] | str | None,
+        Flag(JUDGING, "MODULE:FUNCTION", "Get (answer, contexts) from this."),
+    ] = None,
+    min_pass: Annotated[float, Flag(MEASURING, "X", "Share that must pass.")] = 1.0,
+    by: By = None,
+    out: Out = None,
     llm: LLM | None = None,
     **options: Unpack[BlameOptions],
 ) -> BlameReport:
-    """See `evals_lie.blame`."""
+    """Name the stage of your RAG system that failed.
+
+    Columns: question, reference, and your system's answer and context (or give
+    --system, --docs or --openrag). Optional: verdict, reference_contexts (the gold
+    passages), evidence (text that a retrieved chunk must hold; empty if the documents
+    cannot answer the question).
+    """
     require_share(min_pass)
-    search = options.pop("search", "words")
-    own, reading = split_options(options)
+    search, llm = options.get("search", "words"), llm or LLM()
     chosen = {"--docs": docs, "--openrag": openrag, "--system": system is not None}
     flags = [flag for flag, given in chosen.items() if given]
     if flags[1:] or ((store, search) != ("sqlite", "words") and not docs):
@@ -63,104 +99,146 @@ def blame(
             "Give either --docs DIR (with any --store and --search), or --openrag, or "
             "--system."
         )
-    has_judge = bool(own) or rubric is not None
+    has_judge = judges.names_a_judge(options)
     if has_judge and retrieval_only:
         raise EvalError("--retrieval-only grades no answer. Drop it, or the judge.")
     if not (docs or openrag) and (k, chunk_words) != (DEFAULT_K, DEFAULT_CHUNK_WORDS):
-        log.warning("--k and --chunk-words are not used: every context given counts")
-
-    # A pass mark with no judge can only be for a column of scores.
-    scored = reading.get("pass_at") is not None
-    needs_verdict = scored and not (flags or has_judge or retrieval_only)
-    table = read_rows(rows, needs_verdict, reading)
-    table.origin._ledger.idle(
-        k=k != DEFAULT_K and not (docs or openrag),
-        chunk_words=chunk_words != DEFAULT_CHUNK_WORDS and not docs,
+        raise EvalError(
+            "--k and --chunk-words are for --docs and --openrag. Every context that "
+            "your own system gives counts, so drop them, or cut the contexts there."
+        )
+    takes_verdicts = not (flags or has_judge or retrieval_only)
+    table = _read(
+        rows, options, takes_verdicts, is_asked=bool(flags), is_saved=bool(out)
     )
     if not flags:
-        _require_outputs(table, retrieval_only)
-    left_unused = _set_aside(table, flags[0]) if flags else ""
-    questions = questions_in(table)
-    kept = [not (retrieval_only and is_unanswerable(q)) for q in questions]
-    asked = list(compress(zip(table.rows, questions, strict=True), kept))
+        blame_rows.require_outputs(table, retrieval_only)
+    by = column_in(table, by)
+    cases = list(map(without_outputs, table.cases)) if flags else table.cases
+    every = [(case, blame_rows.question_of(case, table)) for case in cases]
+    asked = [two for two in every if not (retrieval_only and is_unanswerable(two[1]))]
     if not any(way_to_decide(question) for _, question in asked):
         raise EvalError(
             'No row has "evidence", so there is no retrieval to check. Add that, or '
-            f'"reference_contexts", or "reference". {table.offer("reference")}'
+            f'"reference_contexts", or "reference". {table.layout.offer()}'
         )
-    inputs = [rows, reading.get("labels"), own.get("judge_prompt")]
-    frame = Frame(table, by=by, out=out, inputs=inputs)
 
-    llm = llm or LLM()
-    function = None if system is None else calling.load(system, "--system")
-    examiner = Examiner(llm, choose_judge(llm, table, rubric, own), retrieval_only)
-    answers = None if flags else [exported_answer(row) for row, _ in asked]
-    _note_reasoning(row.text("answer") for row, _ in asked if answers)
-    examiner.prepare(asked, answers)
+    function = system_for(table, llm, system)
+    own = Eval(named_apart(judges.build(table, options, llm)), llm, function)
+    verdicts = blame_rows.verdicts_in(table) if takes_verdicts else {}
+    reads = own.reads | named(by) | _reads(table, bool(verdicts))
+    table.settle(
+        reads,
+        table.unread_names(reads, is_kept=bool(out) or own.hands_over_the_row),
+        () if flags else table.rival_answers(reads),
+    )
+    settled = None if retrieval_only or has_judge else list(verdicts)
     generates = bool(docs or openrag) and not retrieval_only
-    if generates:
+    if asks_model := blame_rows.needs_our_judge(table, asked, settled) or generates:
         llm.require_real()
 
-    texts, name = [question.text for _, question in asked], "the file's own answers"
-    ours: System | None = None
-    if function:
-        ask = partial(ask_function, function, llm.settings.number("LLM_TIMEOUT"))
-        answers, name = llm.workers.map(ask, texts), calling.name_of(function)
-    elif answers is None:
-        ours = _open(llm, docs, store, search, k, chunk_words)
-        name = store if docs else "openrag"
-        answers = ours.ask(texts) if generates else _search(ours, texts)
+    ours = _open(llm, docs, store, k, chunk_words, options) if docs or openrag else None
+    doubts = ours.doubts if isinstance(ours, Pipeline) else []
+    cases, questions = [case for case, _ in asked], [question for _, question in asked]
+    if ours:
+        texts = [question.text for question in questions]
+        answers = (
+            ours.ask(texts)
+            if generates
+            else [Answer("", s) for s in ours.search(texts)]
+        )
+        cases = list(map(with_outputs, cases, answers))
+    else:
+        cases = llm.workers.map(function.answer, cases) if function else cases
+        answers = list(map(answer_of, cases))
+    examiner = Examiner(own, verdicts, retrieval_only)
+    jobs = list(zip(cases, questions, answers, strict=True))
+    each = llm.map if asks_model and not own.checks else own.map
+    examined = each(lambda job: examiner.examine(*job), jobs)
 
-    jobs = [
-        (with_contexts(row, answer) if flags else row, question, answer)
-        for (row, question), answer in zip(asked, answers, strict=True)
-    ]
-    examined = examiner.map(lambda job: examiner.examine(*job), jobs)
-    findings = _with_causes(ours, [finding for finding, _ in examined])
-    judge = examiner.judge
-    source = llm.provenance() if generates or examiner.asks_model else {}
+    source = llm.provenance() if asks_model else {}
     writer = llm.model("system") if docs and generates else ""
     embedder = llm.model("embedding") if search != "words" else ""
     only_embeds = {"source": llm.source, "model": embedder} if embedder else {}
-    cases = [case for _, case in examined]
-    checks = "retrieval" if retrieval_only else "retrieval and answer"
+    run = Run(
+        [graded for _, graded in examined],
+        table.is_numbered,
+        own.judge or source,
+        {"checks": "retrieval" if retrieval_only else "retrieval and answer"},
+        reads=tuple(sorted(name for name in reads if name[:2] != "--")),
+        expects=("evidence", "reference", GOLD),
+    )
+    if own.hands_over_the_row:
+        reads |= {*table.layout.sheet.names, *table.layout.sources}
+    name = (
+        calling.name_of(function.function.function)
+        if function
+        else "the file's own answers"
+    )
     report = BlameReport(
-        findings,
-        {f.question.id: f.cause for f in findings if f.cause},
+        with_causes(ours, [finding for finding, _ in examined]),
+        run,
         ours.library.skipped if isinstance(ours, Pipeline) else {},
-        len(questions) - len(asked),
-        name,
+        len(every) - len(asked),
+        store if docs else "openrag" if openrag else name,
         k if ours else max(len(answer.sources or []) for answer in answers),
         min_pass,
         retrieval_only,
-        source or (judge.source if judge else only_embeds),
-        frame.run_of(cases, judge.identity if judge else source, checks=checks),
-        left_unused,
-        _search=search if docs else "",
-        _embedder=embedder,
-        _generator="" if writer == source.get("model") else writer,
-        _unused=frame.unused,
-    )
-    frame.save(report.run)
-    if not by:
-        return report
-    return replace(report, by=by, slices=_slices(report, frame.slice_values, kept))
-
-
-def _require_outputs(table: Table, retrieval_only: bool) -> None:
-    graded = "verdict" if table.has("verdict") else "answer"
-    needed = "context" if retrieval_only else graded
-    if not table.has(needed):
-        raise EvalError(
-            f'{table.origin.name} has no "{needed}" column. To get new answers, give '
-            f"either --docs DIR, --openrag or --system. {table.offer(needed)}"
+        _left_aside(table, flags[0]) if flags else "",
+        search=search if docs else "",
+        embedder=embedder,
+        generator="" if writer == source.get("model") else writer,
+        input_doubts=doubts,
+        unused=table.unused(
+            reads - {"answer", "context", "verdict"} if flags else reads
         )
-    if not table.has("context"):
-        log.warning("no row has a context. %s", table.offer("context"))
+        + idle(chunk_words=chunk_words != DEFAULT_CHUNK_WORDS and not docs),
+        reads=run.reads,
+        judge=run.judge,
+        source=source or own.source or only_embeds,
+    )
+    if out:
+        save(run, table, out)
+    return replace(report, by=by, slices=_slices(report, table, by)) if by else report
 
 
-def _set_aside(table: Table, flag: str) -> str:
-    had = set_outputs_aside(table)
+def _read(
+    rows: Rows,
+    options: BlameOptions,
+    takes_verdicts: bool,
+    *,
+    is_asked: bool,
+    is_saved: bool,
+) -> Table:
+    # A pass mark with no judge can only be for a column of scores.
+    is_scored = takes_verdicts and options.get("pass_at") is not None
+    table = read_table(
+        rows,
+        ["question", "verdict"] if is_scored else ["question"],
+        ["verdict", *blame_rows.COLUMNS],
+        reading_in(options),
+        with_labels=is_saved,
+        gets_new_answers=is_asked,
+    )
+    note_if_stale(table)
+    if is_saved:  # Its labels are for the commands that read the run.
+        table.used |= {"label", "--labels"}
+    return table
+
+
+def _reads(table: Table, has_verdicts: bool) -> set[str]:
+    reads = {"answer", "reference", "context", "evidence"}
+    if not all(
+        case.expected.get("evidence") for case in table.cases
+    ):  # It comes first.
+        reads.add(GOLD)
+    return reads | (
+        {"verdict", "--pass-at", "--lower-is-better"} if has_verdicts else set()
+    )
+
+
+def _left_aside(table: Table, flag: str) -> str:
+    had = [f"{c}s" for c in ("answer", "context", "verdict") if table.has(c)]
     if not had:
         return ""
     kinds = " and ".join(filter(None, [", ".join(had[:-1]), had[-1]]))
@@ -169,57 +247,32 @@ def _set_aside(table: Table, flag: str) -> str:
 
 
 def _open(
-    llm: LLM, docs: str | Path | None, store: str, search: str, k: int, chunk_words: int
+    llm: LLM,
+    docs: File | None,
+    store: str,
+    k: int,
+    chunk_words: int,
+    options: BlameOptions,
 ) -> System:
     if not docs:
         from evals_lie.rag.openrag import OpenRAG
 
         return OpenRAG(llm, k)
-    library, index = read_library(Path(docs)), open_store(store, llm, search=search)
+    allowed = options.get("allow_unread") or ()
+    library = read_library(
+        Path(docs), [allowed] if isinstance(allowed, str) else allowed
+    )
+    index = open_store(store, llm, search=options.get("search", "words"))
     return Pipeline(llm, index, library, templates.RAG_ANSWER, k, chunk_words)
 
 
-def _search(system: System, questions: list[str]) -> list[Answer]:
-    return [Answer("", found) for found in system.search(questions)]
-
-
-def _with_causes(system: System | None, findings: list[Finding]) -> list[Finding]:
-    """In our own pipeline, missing evidence is traced to where it was lost."""
-    if system is None or not any(found.cause for found in findings):
-        return findings
-    if not isinstance(system, Pipeline):
-        return [replace(f, cause="") if f.question.evidence else f for f in findings]
-    tracer = Tracer(system)
-    return [_traced(tracer, found) if found.cause else found for found in findings]
-
-
-def _traced(tracer: Tracer, finding: Finding) -> Finding:
-    question, sources = finding.question, finding.answer.sources or []
-    if isinstance(question, Unquoted):
-        gold = missing_passage(question, sources)[0] if question.passages else ""
-        absent = [gold] if gold and not tracer.parsed.saying(gold) else []
-    else:
-        missing = missing_evidence(question.evidence, sources)
-        losses = {phrase: tracer.trace(question.text, phrase) for phrase in missing}
-        causes = (f'"{phrase}" is {loss}' for phrase, loss in losses.items())
-        finding = replace(finding, cause="; ".join(causes))
-        absent = [phrase for phrase in losses if losses[phrase].stage == "documents"]
-    if not absent:
-        return finding
-    doubt = "No page holds it, so the key may be stale."
-    if near := tracer.nearest_passage(question, absent[0]):
-        doubt += f' Nearest, in {near.document}: "{shorten(near.text, 160)}"'
-    return replace(finding, doubt=doubt)
-
-
-def _slices(
-    report: BlameReport, values: list[str], kept: list[bool]
-) -> dict[str, BlameReport]:
-    findings = iter(report.findings)
-    by_row = [next(findings) if keep else None for keep in kept]
+def _slices(report: BlameReport, table: Table, by: str) -> dict[str, BlameReport]:
+    numbers = (case.number for case in report.run.cases)
+    findings = dict(zip(numbers, report.findings, strict=True))
+    by_row = [findings.get(case.number) for case in table.cases]
     return {
         value: replace(
             report, findings=list(filter(None, part)), not_applicable=part.count(None)
         )
-        for value, part in sliced(by_row, values).items()
+        for value, part in sliced(by_row, column_values(table.cases, by)).items()
     }

@@ -1,161 +1,212 @@
 """`evals-lie calibrate`: how far a pass/fail judge can be trusted, given labels."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Unpack
+from typing import Annotated, Literal, Unpack
 
-from evals_lie.commands._calibration import WIDEST_USEFUL_INTERVAL, Calibration
-from evals_lie.commands._frame import Frame, places_by
-from evals_lie.commands._options import CalibrateOptions
-from evals_lie.commands._scores import Scores
-from evals_lie.commands.against import read_other_judge, recorded_verdict
-from evals_lie.commands.cases import Case
-from evals_lie.commands.splits import places_in
-from evals_lie.errors import CaseError, EvalError, log
-from evals_lie.judge.choosing import choose_judge, split_options
-from evals_lie.judge.rubric import SHOWN
-from evals_lie.judge.seam import Judge
+from evals_lie.analysis.calibration import Calibration
+from evals_lie.analysis.labellers import among_labellers
+from evals_lie.analysis.slices import places_by
+from evals_lie.analysis.splits import places_in
+from evals_lie.analysis.thresholds import Scores
+from evals_lie.case import Case
+from evals_lie.checks import judges, named_apart
+from evals_lie.commands.command import (
+    By,
+    Group,
+    Out,
+    Reports,
+    column_in,
+    command,
+    groups_in,
+    named,
+    note_if_stale,
+    reading_in,
+)
+from evals_lie.commands.other_judge import read_other_judge
+from evals_lie.commands.saving import save
+from evals_lie.errors import Doubt, EvalError, log
+from evals_lie.evaluate import Eval
 from evals_lie.llm import LLM
+from evals_lie.marks import NOTE_COLUMNS
+from evals_lie.options import MEASURING, Flag, idle
 from evals_lie.outcome import Outcome, Result, require_share
-from evals_lie.tables import Row, Rows, read_table
-from evals_lie.tables._agent_rows import in_place_of_a_reply
-from evals_lie.tables._labellers import among_labellers
-from evals_lie.tables._pass_marks import score_in
-from evals_lie.tables._traces import unanswered
-from evals_lie.text import _note_reasoning, without_reasoning
-
-__all__ = ["WIDEST_USEFUL_INTERVAL", "Calibration", "Marked", "calibrate"]
-_WAYS_TO_PICK = "label", "verdict", None
+from evals_lie.read.formats import Rows
+from evals_lie.read.rows import Reading
+from evals_lie.read.table import Table, read_table, require_unique_ids
+from evals_lie.run import Graded, Run
+from evals_lie.scores import score_in
+from evals_lie.text import count
+from evals_lie.values import as_text
 
 
-class Marked(Case):
-    """A case from only its label and its verdict."""
-
-    __slots__ = ()
-
-    def __init__(
-        self,
-        id: str,
-        answer: str,
-        label: bool | None,
-        verdict: bool | None,
-        reason: str = "",
-    ) -> None:
-        super().__init__(id, _result(verdict).outcome, "", answer, reason, label=label)
+class CalibrateOptions(judges.Options, Reading, Reports, total=False):
+    labels_chosen_by: Annotated[
+        Literal["label", "verdict"] | None,
+        Flag(MEASURING, "label|verdict", "If rows were picked for labelling by this."),
+    ]
 
 
+@command
 def calibrate(
     rows: Rows,
     *,
-    rubric: str | Sequence[str] | None = None,
-    split: str | None = None,
-    min_pass: float | None = None,
-    against: Rows | None = None,
-    by: str | None = None,
-    group: str | None = None,
-    out: str | Path | None = None,
+    split: Annotated[
+        str | None, Flag(MEASURING, "dev|test", "Tune on dev; measure on test.")
+    ] = None,
+    min_pass: Annotated[
+        float | None, Flag(MEASURING, "X", "Gate on the corrected interval.")
+    ] = None,
+    against: Annotated[
+        Rows | None, Flag(MEASURING, "FILE", "Another judge's verdicts.")
+    ] = None,
+    by: By = None,
+    group: Group = None,
+    out: Out = None,
     llm: LLM | None = None,
     **options: Unpack[CalibrateOptions],
 ) -> Calibration:
-    """See `evals_lie.calibrate`."""
+    """Measure your pass/fail judge against your labels.
+
+    Columns: label and verdict; or, with --rubric, label and answer. If some labels
+    are empty, it also corrects the judge's pass rate.
+    """
     if min_pass is not None:
         require_share(min_pass)
-        if split == "dev":
-            raise EvalError(
-                "--split dev gives no corrected rate, so --min-pass has nothing to "
-                "gate. Use --split test."
-            )
-    if (chosen_by := options.pop("labels_chosen_by", None)) not in _WAYS_TO_PICK:
+    if (chosen_by := options.get("labels_chosen_by")) not in ("label", "verdict", None):
         raise EvalError(f'--labels-chosen-by is "{chosen_by}". Give label or verdict.')
-    own, reading = split_options(options)
-    # The user's own prompt or function may take the answer from any column.
-    graded = "verdict" if rubric is None else "answer"
-    required = ["label"] if own else ["label", graded]
-    table = read_table(rows, required, SHOWN, unique_ids=against is not None, **reading)
-    inputs = [rows, against, reading.get("labels"), own.get("judge_prompt")]
-    frame = Frame(table, by=by, group=group, out=out, inputs=inputs)
-    frame.use("label_blind")
-    if {row.label("label") for row in table.rows} == {None}:
-        why = ", as the labellers tie on each" if table._votes else ""
-        raise EvalError(f"No row has a label{why}. Add some with: evals-lie label FILE")
-
-    chosen, groups, other = table.rows, frame.groups, None
-    places: Sequence[int] = range(len(chosen))
-    tuned_on, ledger = [], table.origin._ledger
+    table = _read(rows, options)
+    if against is not None:
+        require_unique_ids(table)
+    by, groups = column_in(table, by), groups_in(table, group)
+    if min_pass is not None and "dev" in (
+        split,
+        table.saved.get("options", {}).get("split"),
+    ):
+        raise EvalError(
+            "The dev split gives no corrected rate, so --min-pass has nothing to gate. "
+            "Use --split test."
+        )
+    cases, tuned_on = table.cases, []
     if split is not None:
-        together = frame.group or ledger.run_options.get("group")
-        frame.use("split", together)
-        places = places_in(split, frame.blank, together)
-        chosen, groups = [table.rows[p] for p in places], groups.at(places)
-        left_out = sorted(set(range(len(table.rows))) - set(places))
-        tuned_on = [c for p in left_out if (c := frame.blank[p]).label is not None]
-        if frame.is_numbered and together is None and not table.has("split"):
+        places = places_in(split, cases, groups.column)
+        rest = (cases[place] for place in sorted(set(range(len(cases))) - set(places)))
+        tuned_on = [case for case in rest if case.label is not None]
+        cases, groups = [cases[place] for place in places], groups.at(places)
+        if table.is_numbered and not (groups or table.has("split")):
             log.warning(
                 "with no id column, moving or inserting a row changes the split"
             )
-        places_by([frame.blank[p] for p in places], frame.by)  # Before any paid call.
-    if against is not None:
-        other = read_other_judge(against, [frame.blank[p] for p in places], reading)
+        places_by(cases, by)  # A wrong column costs no paid call.
+    other = None if against is None else read_other_judge(against, cases, table.how)
 
-    judge = choose_judge(llm or LLM(), table, rubric, own, needs_answer=False)
-    if judge is None:
-        numbers = [score_in(row.text("verdict")) for row in chosen]
-    else:
-        _note_reasoning(row.text("answer") for row in chosen)
-        for caution in unanswered(chosen):
-            log.warning("%s", caution)
-        judged = judge.map(partial(_judged, judge), chosen)
-        cases, numbers = [case for case, _ in judged], [score for _, score in judged]
-    split = split or ledger.run_options.get("split")  # A saved run keeps its own.
-    scores = Scores.of(chosen, numbers, reading, is_hidden=split == "test")
-    if needs_a_mark := scores is not None and scores.mark is None:
-        ledger.use("--lower-is-better")
-        ledger.idle(out=out)  # With no verdicts, there is no run to save.
-    if judge is None:
-        cases = [_recorded(row, needs_a_mark) for row in chosen]
+    llm = llm or LLM()
+    the_eval = Eval(named_apart(judges.build(table, options, llm)), llm)
+    reads = {"label", "label_blind", "--labels", *named(by, groups.column)}
+    reads |= the_eval.reads if the_eval.checks else {"verdict", "question", "answer"}
+    if split is not None:
+        reads.add("split")
+    table.settle(
+        reads,
+        table.unread_names(reads, is_kept=bool(out) or the_eval.hands_over_the_row),
+        table.rival_answers(reads) if the_eval.checks else (),
+        _shows_the_label(the_eval),
+    )
+    graded, numbers = _judged(the_eval, cases) if the_eval.checks else ([], [])
+    if not the_eval.checks:
+        numbers = [score_in(as_text(case.columns.get("verdict"))) for case in cases]
+    split = split or table.saved.get("options", {}).get("split")  # A run keeps its own.
+    scores = Scores.of(cases, numbers, table.how, is_hidden=split == "test")
+    needs_a_mark = scores is not None and scores.mark is None
+    if not the_eval.checks:
+        graded = _recorded(table, cases, needs_a_mark)
+    if any(number is not None for number in numbers):
+        reads |= {"--pass-at", "--lower-is-better"}
+    everything = {*table.layout.sheet.names, *table.layout.sources}
     report = Calibration(
-        cases,
-        judge.source if judge else {},
+        graded,
         split,
         min_pass,
         groups,
-        frame.by,
+        by,
         other,
-        _chosen_by=chosen_by,
-        _tuned_on=tuned_on,
-        _labellers=among_labellers(table, chosen),
-        _scores=scores,
-        _has_pass_mark=reading.get("pass_at") is not None,
-        _labels_in=Path(reading.get("labels") or "").name,
-        _judge=judge.identity if judge else ledger.run_judge,
-        _unused=frame.unused,
+        chosen_by=chosen_by,
+        tuned_on=tuned_on,
+        labellers=among_labellers(table.votes, cases),
+        scores=scores,
+        has_pass_mark=table.how.get("pass_at") is not None,
+        minds_blindness="label_blind" not in (options.get("ignore_column") or ()),
+        labels_in=Path(table.how.get("labels") or "").name,
+        input_doubts=table.label_doubts if min_pass is not None else (),
+        unused=table.unused(
+            reads | everything if the_eval.hands_over_the_row else reads
+        )
+        + idle(out=out and needs_a_mark),  # With no verdicts, there is no run to save.
+        reads=reads | {*NOTE_COLUMNS, *table.saved.get("reads", ())},
+        judge=the_eval.judge or table.saved.get("judge", {}),
+        source=the_eval.source,
     )
     if needs_a_mark:
         return report
     if not sum(report.matrix):
         cause = report.unjudged[0].reason or "fill in the verdict column"
         raise EvalError(f"No labelled row has a verdict: {cause}")
-    frame.save(frame.run_of(cases, judge.identity if judge else {}, split=split))
+    if out:
+        how = {"split": split, "group": groups.column}
+        made_with = {name: value for name, value in how.items() if value}
+        columns = tuple(sorted(name for name in reads if name[:2] != "--"))
+        run = Run(graded, table.is_numbered, the_eval.judge, made_with, reads=columns)
+        save(run, table, out)
     return report
 
 
-def _result(verdict: bool | None) -> Result:
-    return Result(Outcome.ERROR) if verdict is None else Result.of(verdict)
+def _read(rows: Rows, options: CalibrateOptions) -> Table:
+    required = ["label", "verdict"]
+    if judges.names_a_judge(options):
+        # The user's own prompt or function may take the answer from any column.
+        required = ["label"] if options.get("rubric") is None else ["label", "answer"]
+    table = read_table(rows, required, NOTE_COLUMNS, reading_in(options))
+    note_if_stale(table)
+    if all(case.label is None for case in table.cases):
+        why = ", as the labellers tie on each" if any(table.votes.values()) else ""
+        stale = "".join(f"\n{doubt}" for doubt in table.label_doubts)
+        raise EvalError(
+            f"No row has a label{why}. Add some with: evals-lie label FILE{stale}"
+        )
+    return table
 
 
-def _recorded(row: Row, needs_a_mark: bool) -> Case:
-    verdict = None if needs_a_mark else recorded_verdict(row)
-    return Case.of(row, row.text("answer"), _result(verdict))
+def _shows_the_label(the_eval: Eval) -> Iterator[Doubt]:
+    for judge in the_eval.checks:
+        if "label" in judge.reads and not judge.waits:
+            problem = (
+                f"{judge.name} shows the judge the label, so it can just copy that."
+            )
+            yield Doubt(problem, "Take the label out of the prompt.")
 
 
-def _judged(judge: Judge, row: Row) -> tuple[Case, float | None]:
-    try:
-        answer = without_reasoning(row.answer())
-    except CaseError as error:
-        return Case.of(row, "", Result(Outcome.ERROR, str(error))), None
-    result = judge.grade(row, answer or in_place_of_a_reply(row))
-    case = Case.of(row, answer, result)
-    if result.score is not None:  # So that another pass mark costs no call.
-        case.columns["judge_score"] = result.score
-    return case, result.score
+def _judged(
+    the_eval: Eval, cases: Sequence[Case]
+) -> tuple[list[Graded], list[float | None]]:
+    """Each judge sees every row, as it is the judge that is being measured."""
+
+    def judged(case: Case) -> Graded:
+        if case.error:
+            return Graded(case, Result(Outcome.ERROR, case.error))
+        results = {judge.name: judge.run(case) for judge in the_eval.checks}
+        given = {name: result for name, result in results.items() if result is not None}
+        return Graded(case, the_eval.together(given), given)
+
+    if drafts := sum(bool(case.raw_answer) for case in cases):
+        log.warning("a reasoning block was left out of %s", count(drafts, "answer"))
+    graded = the_eval.map(judged, cases)
+    return graded, [row.result.score for row in graded]
+
+
+def _recorded(table: Table, cases: Sequence[Case], needs_a_mark: bool) -> list[Graded]:
+    mark, unjudged = table.pass_mark(), Result(Outcome.ERROR)
+    verdicts = (None if needs_a_mark else table.verdict(case, mark) for case in cases)
+    return [
+        Graded(case, unjudged if verdict is None else Result(verdict.outcome))
+        for case, verdict in zip(cases, verdicts, strict=True)
+    ]

@@ -1,206 +1,229 @@
-"""`evals-lie check`: probes, and then a judge, over a user's own answers."""
+"""`evals-lie check`: run the checks over a user's own answers, and gate on them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Annotated, Any, Unpack
 
-from evals_lie._checks.calls import CALL_COLUMNS
-from evals_lie.commands._frame import Accounted, Frame, places_by
-from evals_lie.commands._options import CheckOptions, take_call_rules
-from evals_lie.commands.cases import Case
-from evals_lie.commands.compare import Comparison, compare_runs
-from evals_lie.commands.gates import Gate
-from evals_lie.commands.groups import Groups
-from evals_lie.commands.row_checker import PHRASES, Check, eval_for
-from evals_lie.commands.runs import Run, load_run
+from evals_lie.analysis.checking import CheckReport
+from evals_lie.analysis.comparison import compare_runs
+from evals_lie.checks import COLUMNS, CheckOptions, checks_for
+from evals_lie.commands.command import (
+    By,
+    File,
+    Group,
+    MaxDrop,
+    Out,
+    Reports,
+    column_in,
+    command,
+    groups_in,
+    named,
+    note_if_stale,
+    reading_in,
+)
+from evals_lie.commands.outputs import is_same
+from evals_lie.commands.saving import load_to_compare, save
 from evals_lie.errors import EvalError, log
-from evals_lie.judge._criteria import outcomes_of
-from evals_lie.judge.choosing import split_options
-from evals_lie.judge.rubric import SHOWN
+from evals_lie.evaluate import Eval, system_for
 from evals_lie.llm import LLM
-from evals_lie.outcome import Outcome, Tally, joint_gate, require_share
-from evals_lie.stats import Rate
-from evals_lie.tables import Rows, read_table
-from evals_lie.text import _note_reasoning, shorten
+from evals_lie.options import AGENTS, JUDGING, MEASURING, SAVING, Flag, idle
+from evals_lie.outcome import Outcome, Result, require_share
+from evals_lie.read.columns import looks_like_a_check
+from evals_lie.read.formats import Rows
+from evals_lie.read.rows import Reading
+from evals_lie.read.table import STANDARD, Table, read_table, require_unique_ids
+from evals_lie.run import Graded, Run
+from evals_lie.text import count
+
+Function = Callable[..., object] | str
 
 
-@dataclass(frozen=True, repr=False)
-class CheckReport(Gate, Accounted):
-    run: Run
-    min_pass: float | None
-    comparison: Comparison | None
-    groups: Groups = field(default_factory=Groups)
-    by: str | None = None
-    _demands: Sequence[str] = ()  # What a row had to do to pass.
-    _notes: Sequence[str] = ()  # Cautions about the rows.
-    _trials: Mapping[str, list[float]] = field(default_factory=dict)
-    _criteria: Mapping[str, list[Outcome | None]] = field(default_factory=dict)
+class EvalOptions(CheckOptions, Reading, Reports, total=False):
+    """Of check, and of audit, which takes whatever check takes."""
 
-    @property
-    def cases(self) -> list[Case]:
-        return self.run.cases
-
-    @cached_property
-    def tally(self) -> Tally:
-        return Tally.of(case.outcome for case in self.cases)
-
-    @cached_property
-    def rate(self) -> Rate:
-        """Unlike the tally's, its interval allows for the groups."""
-        return self.groups.rate([case.outcome is Outcome.PASS for case in self.cases])
-
-    @cached_property
-    def slices(self) -> dict[str, "CheckReport"]:
-        return {
-            value: CheckReport(
-                replace(self.run, cases=[self.cases[place] for place in places]),
-                1.0 if self.min_pass is None else self.min_pass,
-                None,
-                self.groups.at(places),
-            )
-            for value, places in places_by(self.cases, self.by).items()
-        }
-
-    @property
-    def exit_code(self) -> int:
-        codes = [] if self.min_pass is None else [self.tally.gate(self.min_pass)]
-        if self.comparison is not None:
-            codes.append(self.comparison.exit_code)
-        return joint_gate(*codes)
-
-    @property
-    def verdict(self) -> str:
-        compared = self.comparison
-        if compared is not None and compared.exit_code == self.exit_code:
-            return compared.verdict
-        return super().verdict
-
-    @cached_property
-    def cautions(self) -> list[str]:
-        compared = [] if self.comparison is None else self.comparison.cautions
-        notes = [*compared, *self._notes, *self.groups.cautions(self.cases)]
-        return list(dict.fromkeys(notes))
-
-    @cached_property
-    def broken_ids(self) -> set[str]:
-        """The rows that passed in the baseline, and fail now."""
-        broken = [] if self.comparison is None else self.comparison.broken
-        return {case.id for case in broken}
-
-    def reason_for(self, case: Case) -> str:
-        return "newly broken: " * (case.id in self.broken_ids) + case.reason
-
-    def not_passed(self) -> list[Case]:
-        """Newly broken rows, then the other failures, then errors."""
-        return sorted(
-            (case for case in self.cases if case.outcome is not Outcome.PASS),
-            key=lambda c: (c.id not in self.broken_ids, c.outcome is Outcome.ERROR),
-        )
-
-    def summary(self) -> str:
-        needed = "" if self.min_pass is None else f"; {self.min_pass * 100:g}% needed"
-        change = "" if self.comparison is None else f"; {self.comparison.summary()}"
-        return f"{self.tally}{needed}{change}"
-
-    def problems(self) -> list[str]:
-        return [
-            f"{case.outcome.upper()} {case.id}: {shorten(case.question, 80)!r} -> "
-            f"{shorten(case.answer, 160)!r}: {self.reason_for(case)}"
-            for case in self.not_passed()
-        ]
-
-    def _figures(self) -> dict[str, Any]:
-        return {
-            "total": self.tally.total,
-            **asdict(self.tally),
-            "rate": self.rate.value,
-            "interval": self.rate.interval,
-            "flaky": sum(case.flaky for case in self.cases),
-            **self.groups.to_dict(self.cases),
-        }
-
-    def to_dict(self) -> dict[str, Any]:
-        slices = [{"value": v, **part._figures()} for v, part in self.slices.items()]
-        return {
-            **self._figures(),
-            **({"slices": slices} if slices else {}),
-            **({"trials": self._trials} if self._trials else {}),
-            "criteria": [
-                {"name": name, **asdict(Tally.of(filter(None, ends)))}
-                for name, ends in self._criteria.items()
-            ],
-            **self.run.judge,
-            "baseline": None if self.comparison is None else self.comparison.to_dict(),
-            "cautions": self.cautions,
-            "unused": list(self._unused),
-            "cases": [
-                {"id": c.id, "outcome": c.outcome.value, "reason": c.reason}
-                | ({"newly_broken": True} if c.id in self.broken_ids else {})
-                for c in self.cases
-            ],
-        }
+    system: Annotated[
+        Function | None, Flag(JUDGING, "MODULE:FUNCTION", "Get the answers from this.")
+    ]
+    agent: Annotated[
+        Function | None,
+        Flag(AGENTS, "MODULE:FUNCTION", "Gets the chat, and returns what it adds."),
+    ]
 
 
+@command
 def check(
     rows: Rows,
     *,
-    system: Callable[[str], object] | str | None = None,
-    checks: Iterable[Check] = (),
-    rubric: str | Sequence[str] | None = None,
-    min_pass: float | None = None,
-    repeats: int = 1,
-    baseline: str | Path | None = None,
-    out: str | Path | None = None,
-    by: str | None = None,
-    group: str | None = None,
+    min_pass: Annotated[
+        float | None,
+        Flag(MEASURING, "X", "Share that must pass: 1.0, or none with --baseline."),
+    ] = None,
+    repeats: Annotated[
+        int, Flag(MEASURING, "N", "Try each row this often; all must pass.")
+    ] = 1,
+    baseline: Annotated[
+        File | None, Flag(MEASURING, "RUN", "Go ahead only if no worse than this run.")
+    ] = None,
+    max_drop: MaxDrop = None,
+    by: By = None,
+    group: Group = None,
+    out: Out = None,
+    junit: Annotated[File | None, Flag(SAVING, "FILE", "Write JUnit XML.")] = None,
     llm: LLM | None = None,
-    **options: Unpack[CheckOptions],
+    **options: Unpack[EvalOptions],
 ) -> CheckReport:
-    """See `evals_lie.check`."""
-    if not 1 <= repeats <= 100:
-        raise EvalError(f"--repeats is {repeats}. Give 1 to 100.")
-    if min_pass is not None or not baseline:
+    """Gate your own answers, by checks and a judge.
+
+    Columns: question, answer. Optional: id, reference, context, must_contain,
+    must_not_contain. For an agent: messages, expected_tool_calls, must_not_call.
+    """
+    if min_pass is not None or baseline is None:
         min_pass = require_share(1.0 if min_pass is None else min_pass)
-    agent, rules = options.pop("agent", None), take_call_rules(options)
-    own, reading = split_options(options)
-    required = ["question"] if system or agent else ["question", "answer"]
-    optional = [*SHOWN, "label", *PHRASES, *CALL_COLUMNS]
-    table = read_table(rows, required, optional, unique_ids=bool(baseline), **reading)
-    inputs = [rows, reading.get("labels"), own.get("judge_prompt")]
-    frame = Frame(table, by=by, group=group, out=out, inputs=inputs)
-    old = load_run(Path(baseline)) if baseline else None
+    if max_drop is not None and baseline is None:
+        raise EvalError(
+            "--max-drop is a limit on the loss from a --baseline. Give one."
+        )
+    table = table_for(rows, options, with_labels=bool(out))
+    by, groups = column_in(table, by), groups_in(table, group)
+    sliced_by = named(by, groups.column)
+    the_eval = eval_for(
+        table, options, llm or LLM(), repeats, sliced_by, is_saved=bool(out)
+    )
+    old = None if baseline is None else load_to_compare(baseline)
+
+    def against_the_baseline(run: Run) -> Any:
+        return old and compare_runs(
+            old, run, by=by, group=groups.column, max_drop=max_drop
+        )
+
     if old:  # A dry run, so that a wrong baseline costs no paid call.
-        compare_runs(old, frame.run_of(frame.blank, {}))
+        require_unique_ids(table)
+        blank = [
+            Graded(case, Result(Outcome.ERROR))
+            for case in the_eval.as_asked(table.cases)
+        ]
+        against_the_baseline(run_of(blank, table, the_eval, groups.column))
 
-    llm = llm or LLM()
-    checker = eval_for(table, llm, system, checks, rubric, own, repeats, agent, rules)
-    cases = checker.map(checker.repeated, table.rows)
-    _note_reasoning(case.raw_answer for case in cases)
-
-    judge = checker.judge.identity if checker.judge else {}
-    run = frame.run_of(cases, judge, repeats=repeats, checks=checker._identity)
+    run = run_of(the_eval.run(table.cases), table, the_eval, groups.column)
+    if drafts := sum(bool(row.case.raw_answer) for row in run.rows):
+        log.warning("a reasoning block was left out of %s", count(drafts, "answer"))
+    reads = the_eval.reads | sliced_by
+    is_free = not (the_eval.system or the_eval.judges or options.get("checks"))
     # A saved answer is one try at its group's task, however often it is checked.
-    tries_a_row = repeats if checker.system or not frame.groups else 1
+    tries_a_row = repeats if the_eval.system or not groups else 1
     report = CheckReport(
         run,
+        the_eval.checks,
         min_pass,
-        compare_runs(old, run, by=frame.by, group=frame.group) if old else None,
-        frame.groups,
-        frame.by,
-        _demands=checker._demands(table),
-        _notes=checker._cautions(table.rows),
-        _trials=frame.groups._trials(cases, tries_a_row),
-        _criteria=outcomes_of(checker.judge, table.rows, [c.outcome for c in cases]),
-        _unused=frame.unused,
+        against_the_baseline(run),
+        groups,
+        by,
+        groups.trials(run.rows, tries_a_row),
+        unused=unused_by(
+            the_eval, table, reads | ({"label", "--labels"} if out else set())
+        )
+        + idle(repeats=repeats > 1 and is_free),
+        reads=reads,
+        judge=run.judge,
+        source=the_eval.source,
     )
-    is_baseline = out and baseline and Path(out).resolve() == Path(baseline).resolve()
-    if is_baseline and (why := _unfit_as_baseline(report)):
+    if out and is_same(Path(out), baseline) and (why := _unfit_as_baseline(report)):
         log.warning("%s is kept as the baseline, as %s", out, why)
-    else:
-        frame.save(run)
+    elif out:
+        save(run, table, out)
     return report
+
+
+def table_for(
+    rows: Rows, options: EvalOptions, *more: str, with_labels: bool = False
+) -> Table:
+    is_asked = options.get("system") is not None or options.get("agent") is not None
+    table = read_table(
+        rows,
+        ["question"] if is_asked or more else ["question", "answer"],
+        [*COLUMNS, *more],
+        reading_in(options),
+        with_labels=with_labels,
+        gets_new_answers=is_asked,
+    )
+    note_if_stale(table)
+    return table
+
+
+def eval_for(
+    table: Table,
+    options: EvalOptions,
+    llm: LLM,
+    repeats: int = 1,
+    also_read: set[str] | None = None,
+    is_saved: bool = False,
+) -> Eval:
+    """The user's whole eval. Whatever is doubtful stops here, before any paid call."""
+    system = system_for(table, llm, options.get("system"), options.get("agent"))
+    the_eval = Eval(checks_for(table, options, llm), llm, system, repeats)
+    reads = the_eval.reads | (also_read or set())
+    if system:
+        reads.add("answer")  # Its own are left aside, whichever column they are in.
+    is_kept = is_saved or the_eval.hands_over_the_row
+    table.settle(
+        reads,
+        table.unread_checks(reads),
+        table.unread_names(reads, is_kept),
+        () if system else table.rival_answers(reads),
+    )
+    if not the_eval.checks:
+        raise EvalError(
+            f"No check applies to any row of {table.name}. Fill one of the columns "
+            f"{', '.join(column.name for column in COLUMNS)}, or give --rubric, "
+            "--judge-prompt, --judge or --check."
+        )
+    for case in table.cases:
+        if not (case.question or case.error):
+            raise table.error(
+                case, '"question" is empty. Fill it in, or remove the row.'
+            )
+    return the_eval
+
+
+def unused_by(the_eval: Eval, table: Table, reads: set[str]) -> list[dict[str, Any]]:
+    if the_eval.hands_over_the_row:
+        reads = reads | {*table.layout.sheet.names, *table.layout.sources}
+    if the_eval.system:
+        reads = reads - {"answer", "tool_calls", "seconds", "cost"}
+    unused = table.unused(reads)
+    sees_calls = the_eval.system or reads & {"conversation", "messages"}
+    rows = 0 if sees_calls else sum(bool(c.trace and c.calls) for c in table.cases)
+    if rows:  # Phrases alone say nothing of what was done.
+        unused.append({"kind": "block", "name": "tool call", "rows": rows})
+    return unused
+
+
+def run_of(rows: list[Graded], table: Table, the_eval: Eval, group: str | None) -> Run:
+    identities = [check.identity for check in the_eval.checks if not check.column]
+    identities = sorted(identities) + [c.identity for c in the_eval.checks if c.column]
+    options = {
+        "repeats": str(the_eval.repeats),
+        "checks": "; ".join(filter(None, identities)),
+        "group": group,
+        "split": table.saved.get("options", {}).get("split"),
+    }
+    run = Run(rows, table.is_numbered, the_eval.judge)
+    checked = {name for one in the_eval.checks for name in one.reads if table.has(name)}
+    return replace(
+        run,
+        options={name: value for name, value in options.items() if value is not None},
+        reads=tuple(sorted(name for name in the_eval.reads if name[:2] != "--")),
+        expects=tuple(sorted(name for name in checked if _is_expected(name, the_eval))),
+    )
+
+
+def _is_expected(column: str, the_eval: Eval) -> bool:
+    """Beside saved answers, another column may be an output too, which varies."""
+    if column in STANDARD:
+        return column == "reference"
+    is_a_key = column == the_eval.judge.get("verdict_key")
+    return is_a_key or bool(the_eval.system) or looks_like_a_check(column)
 
 
 def _unfit_as_baseline(report: CheckReport) -> str:
@@ -208,9 +231,8 @@ def _unfit_as_baseline(report: CheckReport) -> str:
     if not report:
         return "the gate does not hold"
     if report.comparison is not None and report.comparison.loses_ground:
-        where = ", in a slice or in all" if report.by else ""
         return (
-            f"more passing rows were lost than fixed{where}; to replace it all the "
-            "same, run check with --out and no --baseline"
+            "more was lost than fixed, in all, in a slice or in a check; to replace it "
+            "all the same, run check with --out and no --baseline"
         )
     return ""

@@ -1,85 +1,51 @@
-"""`evals-lie compare`: can the change between two runs be told from noise?"""
+"""`evals-lie compare`: may the new run take the old one's place?"""
 
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, Unpack
 
-from evals_lie.commands._comparison import ERROR, FAIL, PASS, Comparison
-from evals_lie.commands._frame import unused_in_runs
-from evals_lie.commands._moves import Unlike
-from evals_lie.commands.cases import Case
-from evals_lie.commands.groups import Groups
-from evals_lie.commands.runs import Run, load_run
-from evals_lie.commands.slices import column_values, sliced
-from evals_lie.errors import EvalError
+from evals_lie.analysis.comparison import Comparison, compare_runs
+from evals_lie.commands.command import By, File, Group, MaxDrop, Reports, command, named
+from evals_lie.commands.saving import doubt_if_stale, load_to_compare
+from evals_lie.read.columns import column_key
+from evals_lie.run import Run
 
-__all__ = ["ERROR", "FAIL", "PASS", "Comparison", "compare", "compare_runs"]
-_Row = tuple[Case | None, Case | None]  # In the old run, and in the new.
+_BEHIND_AN_OUTCOME = (
+    "messages", "tool_calls", "evidence", "reference_contexts", "blame", "decided_by",
+    "correctness_by",
+)  # fmt: skip
 
 
+@command
 def compare(
-    old: str | Path, new: str | Path, *, by: str | None = None, group: str | None = None
+    old: File,
+    new: File,
+    *,
+    max_drop: MaxDrop = None,
+    by: By = None,
+    group: Group = None,
+    **options: Unpack[Reports],
 ) -> Comparison:
-    """See `evals_lie.compare`."""
-    runs = load_run(Path(old)), load_run(Path(new))
-    found = compare_runs(*runs, by=by, group=group)
-    return replace(found, _unused=unused_in_runs(runs, by, group))
+    """Tell whether a new run may go ahead, beside an old one.
+
+    Exits 1 on a real regression, in the run, a slice or a check. Exits 0 only if
+    the net loss is within --max-drop, with every row that cannot be compared taken
+    for broken. Anything else exits 2.
+    """
+    runs = load_to_compare(old), load_to_compare(new)
+    found = compare_runs(*runs, by=by, group=group, max_drop=max_drop)
+    unused = _carried_along(runs, named(*found.reads, *_BEHIND_AN_OUTCOME))
+    return replace(found, unused=unused, input_doubts=doubt_if_stale(Path(new)))
 
 
-def compare_runs(
-    old: Run, new: Run, *, by: str | None = None, group: str | None = None
-) -> Comparison:
-    # Row numbers shift when a row is added, so such runs are paired by question.
-    by_question = old.ids_are_row_numbers or new.ids_are_row_numbers
-    before, after = _keyed(old, by_question), _keyed(new, by_question)
-    rows: list[_Row] = [(before.get(key), case) for key, case in after.items()]
-    rows += [(case, None) for key, case in before.items() if key not in after]
-    if not before.keys() & after.keys():
-        raise EvalError(
-            f"The two runs share no {'question' if by_question else 'id'}. "
-            "Give each case the same id in both."
-        )
-    judge_changed = old.judge | {"source": ""} != new.judge | {"source": ""}
-    unlike = Unlike.of(old, new)
-    groups = Groups() if group is None else Groups.of(group, _values(rows, group))
-
-    def part(places: list[int]) -> Comparison:
-        ours = [rows[place] for place in places]
-        gone = [a for a, b in ours if a and not b]
-        added = [b for a, b in ours if b and not a]
-        return Comparison(
-            [(a, b) for a, b in ours if a and b],
-            [case.id for case in gone],
-            [case.id for case in added],
-            judge_changed,
-            [case for case in gone if case.outcome is PASS],
-            [case for case in added if case.outcome is not PASS],
-            groups.at(place for place in places if _is_tested(*rows[place])),
-            _unlike=unlike,
-        )
-
-    every = list(range(len(rows)))
-    parts = {} if by is None else sliced(every, _values(rows, by))
-    slices = {v: p for v, at in parts.items() if (p := part(at)).pairs or p.missing}
-    return replace(part(every), by=by, slices=slices, judges=(old.judge, new.judge))
-
-
-def _is_tested(old: Case | None, new: Case | None) -> bool:
-    return old is not None and (new is not None or old.outcome is PASS)
-
-
-def _values(rows: list[_Row], column: str) -> list[str]:
-    """A pair goes by its new row, or by the old one if only that has the column."""
-    values = iter(column_values([case for row in rows for case in row if case], column))
-    both = ([next(values) for case in row if case] for row in rows)
-    return [cells[-1] or cells[0] for cells in both]
-
-
-def _keyed(run: Run, by_question: bool) -> dict[tuple[str, int], Case]:
-    seen: Counter[str] = Counter()
-    keyed = {}
-    for case in run.cases:
-        name = case.question if by_question else case.id
-        seen[name] += 1
-        keyed[name, seen[name]] = case
-    return keyed
+def _carried_along(runs: tuple[Run, ...], used: set[str]) -> list[dict[str, Any]]:
+    keys, held = set(map(column_key, used)), Counter[str]()
+    for run in runs:
+        held |= Counter(name for case in run.cases for name in case.columns)
+        held |= Counter("label" for case in run.cases if case.label is not None)
+    return [
+        {"kind": "column", "name": name, "rows": rows}
+        for name, rows in held.items()
+        if column_key(name) not in keys
+    ]

@@ -6,8 +6,6 @@ from evals_lie.files import read_toml as read_toml
 from evals_lie.judge import ask_for as ask_for
 from evals_lie.judge import grade as grade
 from evals_lie.judge import pick as pick
-from evals_lie.lesson.rows import Row as Row
-from evals_lie.lesson.rows import read_rows as read_rows
 from evals_lie.lesson.scenario import read_key as read_key
 from evals_lie.lesson.scenario import read_scenario as read_scenario
 from evals_lie.lesson.scenario import read_variations as read_variations
@@ -62,6 +60,8 @@ from evals_lie.rag.system import Chunk as Chunk
 from evals_lie.rag.system import System as System
 from evals_lie.rag.tracing import Loss as Loss
 from evals_lie.rag.tracing import Tracer as Tracer
+from evals_lie.read.rows import Row as Row
+from evals_lie.read.rows import read_rows as read_rows
 from evals_lie.settings import Settings as Settings
 from evals_lie.stats import ALPHA as ALPHA
 from evals_lie.stats import Rate as Rate

@@ -4,13 +4,14 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from evals_lie.errors import CaseError, Declined, EvalError
 from evals_lie.llm import standin
 from evals_lie.llm.local import on_ollama
 from evals_lie.llm.messages import Chat, Reply, Request, Role, Usage, text_of
 from evals_lie.llm.recording import Recording
+from evals_lie.options import MODEL, Flag
 from evals_lie.settings import Settings
 from evals_lie.text import without_reasoning
 from evals_lie.threads import Done, Item, Progress, Workers
@@ -29,13 +30,22 @@ class LLM:
     def __init__(
         self,
         *,
-        mock: bool = False,
-        replay: str | Path | None = None,
-        record: str | Path | None = None,
-        concurrency: int = DEFAULT_CONCURRENCY,
+        mock: Annotated[bool, Flag(MODEL, "", "Refused if a judge is needed.")] = False,
+        replay: Annotated[
+            str | Path | None, Flag(MODEL, "FILE", "Use the replies in this recording.")
+        ] = None,
+        record: Annotated[
+            str | Path | None,
+            Flag(MODEL, "FILE", "Save live replies; run again to resume."),
+        ] = None,
+        concurrency: Annotated[
+            int, Flag(MODEL, "N", "Calls in flight.")
+        ] = DEFAULT_CONCURRENCY,
         settings: Settings | None = None,
-        local: str | None = None,
-        model: str | None = None,
+        local: Annotated[
+            str | None, Flag(MODEL, "MODEL", "Use this model on Ollama.")
+        ] = None,
+        model: Annotated[str | None, Flag(MODEL, "NAME", "Use this judge.")] = None,
     ) -> None:
         if mock + bool(replay) + bool(record) > 1:
             raise EvalError("Give only one of --mock, --replay and --record.")

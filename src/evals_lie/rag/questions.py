@@ -1,14 +1,16 @@
 """A RAG dataset: what is asked, what is right, and what retrieval must find."""
 
 from dataclasses import dataclass
-from typing import Unpack
+from pathlib import Path
 
-from evals_lie.errors import log
-from evals_lie.tables import Reading, Row, Rows, Table, read_table
-from evals_lie.text import shorten
+from evals_lie.read.rows import read_rows
 
 DECLINE = (
     "The documents do not say. A correct answer admits that, and makes nothing up."
+)
+TWO_READINGS = (
+    "the row has a reference, but no evidence. Add the evidence or, if the documents "
+    "cannot answer it, take out the reference"
 )
 
 
@@ -29,48 +31,24 @@ class Unquoted(Question):
     """A question that has an answer, though nobody wrote down its evidence."""
 
     passages: tuple[str, ...] = ()  # The gold passages, if there are any.
+    is_unclear: bool = False  # Its evidence is empty, as an unanswerable one's is.
 
     @property
     def expected(self) -> str:
         return self.reference
 
 
-def read_questions(
-    source: Rows, need_reference: bool = True, **reading: Unpack[Reading]
-) -> list[Question]:
-    required = ["question", "evidence"] + ["reference"] * need_reference
-    table = read_table(source, required, **reading)
-    for row in table.rows:
-        if need_reference and row.phrases("evidence"):
-            row.filled("reference")
-    return questions_in(table)
-
-
-def questions_in(table: Table) -> list[Question]:
-    has_evidence = table.has("evidence")
-    questions = [_question(row, has_evidence) for row in table.rows]
-    ignored = [
-        row.id
-        for row, question in zip(table.rows, questions, strict=True)
-        if row.text("reference") and is_unanswerable(question)
-    ]
-    if ignored:
-        log.warning(
-            "with no evidence only declining passes, so the reference is not used: %s",
-            shorten(", ".join(ignored), 100),
-        )
-    return questions
-
-
 def is_unanswerable(question: Question) -> bool:
     return not (question.evidence or isinstance(question, Unquoted))
 
 
-def _question(row: Row, has_evidence: bool) -> Question:
-    text, reference = row.filled("question"), row.text("reference")
-    if evidence := row.phrases("evidence"):
-        return Question(row.id, text, reference, evidence)
-    passages = row.passages("reference_contexts")
-    if passages or not has_evidence:
-        return Unquoted(row.id, text, reference, [], passages)
-    return Question(row.id, text, "", [])
+def read_questions(file: Path) -> list[Question]:
+    questions = []
+    for row in read_rows(file, ["question", "evidence", "reference"]):
+        if evidence := row.phrases("evidence"):
+            row.filled("reference")
+        elif row.text("reference"):
+            raise row.error(f"{TWO_READINGS}.")
+        text = row.filled("question")
+        questions.append(Question(row.id, text, row.text("reference"), evidence))
+    return questions

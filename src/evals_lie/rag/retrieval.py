@@ -7,7 +7,7 @@ from evals_lie.llm import LLM
 from evals_lie.outcome import Outcome, Result
 from evals_lie.prompts import fill
 from evals_lie.rag.gold import missing_passage
-from evals_lie.rag.questions import Question, Unquoted, is_unanswerable
+from evals_lie.rag.questions import TWO_READINGS, Question, Unquoted, is_unanswerable
 from evals_lie.rag.stages import NOT_OBSERVABLE, first_useful, missing_evidence
 from evals_lie.rag.system import Chunk
 from evals_lie.text import shorten
@@ -25,6 +25,8 @@ def way_to_decide(question: Question) -> str:
     """Empty if the row gives nothing to decide by."""
     if not isinstance(question, Unquoted):
         return "unanswerable" if is_unanswerable(question) else "evidence"
+    if question.is_unclear:
+        return ""
     if question.passages:
         return "reference_contexts"
     return "judge" if question.reference else ""
@@ -36,6 +38,8 @@ def check_retrieval(
     way = way_to_decide(question)
     if way == "unanswerable":
         return Retrieval(Result(Outcome.PASS), way)
+    if isinstance(question, Unquoted) and question.is_unclear:
+        return Retrieval(Result(Outcome.ERROR, TWO_READINGS))
     if sources is None or not way:
         return Retrieval(Result(Outcome.ERROR, NOT_OBSERVABLE if way else _NO_KEY))
     if not isinstance(question, Unquoted):

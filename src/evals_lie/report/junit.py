@@ -3,32 +3,28 @@
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, tostring
 
-from evals_lie.commands.check import CheckReport
-from evals_lie.commands.slices import slice_name
-from evals_lie.outcome import FAILS, Outcome
+from evals_lie.analysis.checking import CheckReport
+from evals_lie.analysis.gate import DECISIONS
+from evals_lie.analysis.slices import slice_name
+from evals_lie.outcome import Outcome
 from evals_lie.terminal.show import visible
 
 
 def junit(report: CheckReport) -> bytes:
     tests = []
-    for case in report.cases:
-        why = report.reason_for(case)
-        text = f"{why}\nQuestion: {case.question}\nAnswer: {case.answer}"
-        tests.append(_test(case.id, case.outcome, why, text, case.seconds))
-    summary = "\n".join([f"{report.verdict}: {report.summary()}", *report.cautions])
-    if (compared := report.comparison) is not None:
+    for row in report.cases:
+        why = report.reason_for(row)
+        text = f"{why}\nQuestion: {row.case.question}\nAnswer: {row.case.text}"
+        tests.append(_test(row.id, row.outcome, why, text, row.case.seconds or 0.0))
+    summary = "\n".join(
+        [f"{DECISIONS[report.exit_code]}: {report.summary()}", *report.cautions]
+    )
+    is_explained = report.tally.failed if report.fails else report.tally.errors
+    if not report and (report.comparison is not None or not is_explained):
         # Missing rows fail no test of their own, and CI would show all green.
-        if not compared:
-            outcome = Outcome.FAIL if compared.exit_code == FAILS else Outcome.ERROR
-            tests.append(_test("the baseline", outcome, report.verdict, summary))
-        for values, outcome, what in (
-            (compared.regressed_slices, Outcome.FAIL, "A significant regression"),
-            (compared.undecided_slices, Outcome.ERROR, "Errors or missing rows"),
-        ):
-            for value in values:
-                name = f"{compared.by} = {slice_name(value)}"
-                why = f"{what} in {name}: {compared.slices[value].summary()}"
-                tests.append(_test(name, outcome, why, why))
+        outcome = Outcome.FAIL if report.fails else Outcome.ERROR
+        name = "the gate" if report.comparison is None else "the baseline"
+        tests.append(_test(name, outcome, report.verdict, summary))
     if report.groups:
         summary += f"\nGroups: {report.groups.describe(report.cases)}"
     for value, part in report.slices.items():

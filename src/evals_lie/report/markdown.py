@@ -13,10 +13,11 @@ MOST_ROWS = 100  # GitHub drops a summary of over 1 MiB.
 
 
 def as_markdown(command: str, page: Page) -> bytes:
-    verdict = page.verdict[:1].lower() + page.verdict[1:]
+    verdict = page.headline[:1].lower() + page.headline[1:]
     blocks = [
         f"## evals-lie {command}: {_escaped(verdict)}",
         _escaped(sentence(page.summary), 2000),
+        _escaped(page.rule_in_full, 2000),
         _escaped(page.unused, 2000),
         _list(page.about),
         *(f"> {_escaped(caution, 2000)}" for caution in page.cautions),
@@ -38,7 +39,7 @@ def _entries(entries: list[Entry]) -> str:
     rows = []
     for entry in entries:
         texts = (dict(entry.shown).get(name, "") for name in names)
-        rows.append([entry._plain_tag, entry.id, *texts, entry.why])
+        rows.append([entry.plain_tag, entry.id, *texts, entry.why])
     return _table(["Outcome", "Id", *names, "Why"], rows)
 
 

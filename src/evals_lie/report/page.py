@@ -1,18 +1,19 @@
 """A report as plain data. `_pages` fills it in, and the renderers only draw it."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from evals_lie.commands.cases import Case
-from evals_lie.commands.gates import _CANNOT_TELL, ROWS_SHOWN, Gate
+from evals_lie.analysis.gate import DECISIONS, ROWS_SHOWN, Gate
 from evals_lie.outcome import FAILS, HOLDS, NOT_MEASURED, Outcome
 from evals_lie.report.charts import Chart, Tone
-from evals_lie.tables.row import as_text
+from evals_lie.run import Graded
 from evals_lie.text import count, shorten
+from evals_lie.values import as_text
 
 MOST_READ, MOST_CALLS = ROWS_SHOWN, 5  # Rows in the terminal, and calls in a row.
+_DRAWN = "conversation", "messages", "tool_calls"  # Each has a place of its own.
 Texts = Sequence[tuple[str, str]]  # Each under its name. Empty ones are not shown.
 GATE_TONES: dict[int, Tone] = {HOLDS: "good", FAILS: "bad", NOT_MEASURED: "unsure"}
 TONES: dict[Outcome, Tone] = {
@@ -33,25 +34,42 @@ class Entry:
 
     @classmethod
     def of(
-        cls, case: Case, tag: str, tone: Tone, more: Texts = (), why: str | None = None
+        cls,
+        row: Graded,
+        reads: Collection[str],
+        tag: str,
+        tone: Tone,
+        more: Texts = (),
+        why: str | None = None,
     ) -> "Entry":
-        columns = {name: as_text(cell) for name, cell in case.columns.items()}
+        """A page gets shared, so it holds only the columns in `reads`."""
+        case, result = row.case, row.result
+        cells = (
+            (k, v) for k, v in case.columns.items() if k in reads and k not in _DRAWN
+        )
+        has_chat = case.trace or "conversation" in reads or "messages" in reads
         folded = [
-            ("Conversation", columns.pop("conversation", "")),
-            ("Context", "\n\n".join(case.context)),
-            ("Other columns", "\n".join(f"{k}: {v}" for k, v in columns.items() if v)),
-            ("Judge's prompt", case.judge_prompt),
-            ("Judge's reply", case.judge_reply),
+            ("Conversation", case.conversation if has_chat else ""),
+            ("Context", as_text(case.context) if "context" in reads else ""),
+            ("Other columns", "\n".join(f"{k}: {as_text(v)}" for k, v in cells)),
+            ("Judge's prompt", result.prompt),
+            ("Judge's reply", result.raw),
         ]
-        shown = [("Question", case.question), ("Answer", case.answer)]
-        calls = [(f"Call {n}", call) for n, call in enumerate(case._calls, 1)]
-        shown[1:1] = calls[-MOST_CALLS:]  # The conversation has them all.
-        shown += [("Reference", case.reference), *more]
-        why = case.reason if why is None else why
-        return cls(case.id, tag, tone, why, shown, folded)
+        made = (case.calls or []) if has_chat or "tool_calls" in reads else []
+        calls = [(f"Call {n}", call.with_result()) for n, call in enumerate(made, 1)]
+        shown = [
+            ("Question", case.question),
+            *calls[-MOST_CALLS:],  # The conversation has them all.
+            ("Answer", case.text),
+            ("Reference", as_text(case.reference) if "reference" in reads else ""),
+            *more,
+        ]
+        return cls(
+            case.id, tag, tone, result.reason if why is None else why, shown, folded
+        )
 
     @property
-    def _plain_tag(self) -> str:
+    def plain_tag(self) -> str:
         return self.tag if " " in self.tag else self.tag.upper()
 
 
@@ -72,6 +90,20 @@ class Page:
     notes: Sequence[str] = ()  # What only the one who ran it can act on.
     unused: str = ""  # What was given, and had no bearing on the verdict.
     exit_code: int | None = None  # If it is a gate.
+    rule: str = ""  # It ends the sentence "Go ahead if ...".
+
+    @property
+    def headline(self) -> str:
+        """A gate's says whether the version may go ahead."""
+        if self.exit_code is None:
+            return self.verdict
+        return (
+            f"{DECISIONS[self.exit_code]}: {self.verdict[:1].lower()}{self.verdict[1:]}"
+        )
+
+    @property
+    def rule_in_full(self) -> str:
+        return self.rule and f"The rule: go ahead if {self.rule}."
 
 
 def source_of(page: Page) -> tuple[str, str]:
@@ -85,8 +117,9 @@ def source_of(page: Page) -> tuple[str, str]:
 def gate_page(gate: Gate, **parts: Any) -> Page:
     """A gate's verdict, colour and exit code, which go together."""
     code = gate.exit_code
-    tone = "unsure" if gate.verdict == _CANNOT_TELL else GATE_TONES[code]
-    page = Page(gate.verdict, tone, gate.summary(), exit_code=code)
+    page = Page(
+        gate.verdict, GATE_TONES[code], gate.summary(), exit_code=code, rule=gate.rule
+    )
     return replace(page, **parts)
 
 

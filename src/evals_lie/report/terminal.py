@@ -11,7 +11,11 @@ _GOOD: dict[Tone, bool | None] = {"good": True, "bad": False, "unsure": None}
 
 
 def show_page(page: Page) -> None:
-    """The decision comes last, which in a terminal is where the eye lands."""
+    """A gate's decision comes first for a log, and last for a terminal."""
+    if page.exit_code is not None:
+        show.say(_toned(sentence(page.headline), page.tone))
+    if page.rule:
+        show.note(page.rule_in_full)
     kind, name = source_of(page)
     show.note(f"source: {kind} ({name})\n" if kind else f"source: {name}\n")
     for entry in islice(page.entries, min(page.to_read, MOST_READ)):
@@ -51,7 +55,7 @@ def _show_chart(chart: Chart) -> None:
 def _show_entry(entry: Entry) -> None:
     title = ": ".join(filter(None, [entry.id, shorten(entry.why, 400)]))
     texts = [(name, shorten(text, 300)) for name, text in entry.shown if text]
-    show.fields((_toned(entry._plain_tag, entry.tone), title), *texts)
+    show.fields((_toned(entry.plain_tag, entry.tone), title), *texts)
     show.say()
 
 

@@ -1,7 +1,7 @@
 """`--html`: any command's report as one page, which needs nothing but itself."""
 
 from base64 import b64encode
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from hashlib import sha256
 from itertools import islice
 
@@ -10,22 +10,14 @@ from markupsafe import Markup, escape
 
 from evals_lie.report import charts
 from evals_lie.report.page import Entry, Page, sentence, source_of
-from evals_lie.report.pages import for_an_outsider, page_of, stopped_page
+from evals_lie.report.pages import for_an_outsider
 from evals_lie.terminal.show import visible
 
 MOST_ROWS, LONGEST_TEXT, MOST_ROW_BYTES = 500, 6_000, 1_500_000
 MOST_LINES = charts.MOST_LINES
 
 
-def page(command: str, subject: str, report: object, warnings: Sequence[str]) -> bytes:
-    return _render(command, subject, page_of(command, report, subject, warnings))
-
-
-def stopped(command: str, subject: str, cause: str) -> bytes:
-    return _render(command, subject, stopped_page(cause))
-
-
-def _render(command: str, subject: str, made: Page) -> bytes:
+def as_html(command: str, subject: str, made: Page) -> bytes:
     jinja = Environment(
         loader=PackageLoader(__name__),
         autoescape=True,

@@ -1,18 +1,18 @@
 """Each command's report as a Page. Every sentence, order and colour is decided here."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
 from importlib import import_module
 from typing import Any
 
+from evals_lie.outcome import NOT_MEASURED
+from evals_lie.read.table import rank
 from evals_lie.report.page import Page, sentence
-from evals_lie.tables._accounts import rank
 from evals_lie.text import count, shorten
 
 _MOST_NAMED = 6
-_GATE = "the rule, set beforehand, that decides whether this version may go ahead"
 _REMEDY = re.compile(r"--\w|evals-lie|[A-Z]+_[A-Z]+")  # A flag, a command or a setting.
 
 
@@ -25,13 +25,14 @@ def page_of(
     return replace(
         page,
         about=[*page.about, ("File", subject), ("Run on", when)],
-        unused=_unused(report._unused),
+        unused=_unused(report.unused),
         notes=[*page.notes, *dict.fromkeys(warnings)],
     )
 
 
-def _unused(things: Sequence[Mapping[str, Any]]) -> str:
+def _unused(things: Sequence[dict[str, Any]]) -> str:
     """One line. The JSON has them all, each with its number of rows."""
+    things = sorted(things, key=rank)
     telling = [thing for thing in things if rank(thing) < 2]
     names = [_named(**thing) for thing in (telling or things)[:_MOST_NAMED]]
     if rest := len(things) - len(names):
@@ -49,7 +50,7 @@ def _named(kind: str, name: str, rows: int) -> str:
 
 
 def stopped_page(cause: str) -> Page:
-    return Page("Could not measure", "unsure", cause)
+    return Page("Could not measure", "unsure", cause, exit_code=NOT_MEASURED)
 
 
 def for_an_outsider(page: Page) -> Page:
@@ -57,7 +58,6 @@ def for_an_outsider(page: Page) -> Page:
     short = [_without_remedy(caution) for caution in page.cautions]
     return replace(
         page,
-        about=[*[("The gate", _GATE)] * (page.exit_code is not None), *page.about],
         cautions=short,
         notes=[*(c for c in page.cautions if c not in short), *page.notes],
     )

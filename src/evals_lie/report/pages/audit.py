@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from evals_lie.commands.audit import Audit
-from evals_lie.commands.calibrate import WIDEST_USEFUL_INTERVAL
-from evals_lie.commands.planted import AnswerAudit, Trial
-from evals_lie.judge.biases import Bias, JudgedPair, Winners, wrong_picks_by_length
+from evals_lie.analysis.biases import Bias, JudgedPair, Winners, wrong_picks_by_length
+from evals_lie.analysis.calibration import WIDEST_USEFUL_INTERVAL
+from evals_lie.analysis.pairs import Audit
+from evals_lie.analysis.planted import AnswerAudit, Trial
 from evals_lie.outcome import Outcome, Tally
 from evals_lie.report.charts import Chart, Intervals, Line, Tone
 from evals_lie.report.page import Entry, Page, error_cautions
@@ -33,14 +33,14 @@ _PAIRS: dict[str, Tone] = {
 
 def page(report: Audit | AnswerAudit) -> Page:
     made = _answers(report) if isinstance(report, AnswerAudit) else _pairs(report)
-    judge = judge_texts(report._judge or report.source)
+    judge = judge_texts(report.judge or report.source)
     return replace(made, source=report.source, about=[*made.about, *judge])
 
 
 def _answers(report: AnswerAudit) -> Page:
     order = list(_TRIALS)
     trials = [(kind.name, trial) for kind in report.planted for trial in kind.trials]
-    trials.sort(key=lambda t: (order.index(t[1].result.outcome), t[1].row.number))
+    trials.sort(key=lambda t: (order.index(t[1].result.outcome), t[1].case.number))
     lines = []
     for kind in report.planted:
         line = Line.of(kind.name, kind.caught, "bad" if kind.missed else "plain")
@@ -149,7 +149,7 @@ def _pair(pair: JudgedPair) -> Entry:
 
     shown = [("Question", pair.question)]
     for side, reply in pair.replies.items():
-        name = f"Reply {side.upper()}" + " (correct)" * (side == pair.label)
+        name = f"Reply {side.upper()}" + (" (correct)" if side == pair.label else "")
         shown.append((name, reply))
     shown.append(("Reference", pair.reference))
     others = [f"Asked again: {winners(both)}" for both in pair.repeats[1:]]

@@ -2,13 +2,13 @@
 
 from collections import Counter
 
-from evals_lie.commands.blame import BlameReport
-from evals_lie.commands.cases import Case
-from evals_lie.commands.gates import listed
+from evals_lie.analysis.blaming import BlameReport
+from evals_lie.analysis.gate import listed
 from evals_lie.rag.stages import ADVICE, Blame, Finding
 from evals_lie.report.charts import RATE, Cell, Chart, Intervals, Line, Matrix
 from evals_lie.report.page import TONES, Entry, Page, error_cautions, gate_page
 from evals_lie.report.pages.shared import by_column, judge_texts, worst_first
+from evals_lie.run import Graded
 from evals_lie.text import count, shorten
 
 _OURS = ("sqlite", "opensearch", "openrag")
@@ -17,7 +17,7 @@ _ORDER = [*ADVICE, Blame.UNKNOWN, Blame.PASS]
 
 def page(report: BlameReport) -> Page:
     rows = sorted(
-        zip(report.findings, report.run.cases, strict=True),
+        zip(report.findings, report.run.rows, strict=True),
         key=lambda row: _ORDER.index(row[0].blame),
     )
     summary = f"{report.tally}; {report.min_pass * 100:g}% needed"
@@ -39,7 +39,7 @@ def page(report: BlameReport) -> Page:
         cautions.append("This is OpenRAG's search. In a chat, it words its own query.")
     meaning = "its evidence was retrieved"
     meaning += "" if report.retrieval_only else ", and its answer is right"
-    asked = {} if report.source.get("model") == report._embedder else report.source
+    asked = {} if report.source.get("model") == report.embedder else report.source
     judge = judge_texts(report.run.judge or asked)
     # Where our pipeline looks for evidence, there is only one way to decide.
     explain = report.system not in _OURS or any(
@@ -63,14 +63,14 @@ def _facts(report: BlameReport, explain: bool) -> list[tuple[str, str]]:
     recall = f"{report.recall}, over {count(report.recall.total, 'question')}"
     ways = Counter(filter(None, map(_decided, report.findings))).most_common()
     decided = "\n".join(f"{count(n, 'row')}: {way}" for way, n in ways)
-    generator = report._generator and f", with answers from {report._generator}"
-    embeddings = report._embedder and f", with embeddings from {report._embedder}"
+    generator = report.generator and f", with answers from {report.generator}"
+    embeddings = report.embedder and f", with embeddings from {report.embedder}"
     return [
         (f"Recall@{report.k}", recall if report.recall.total else ""),
         (f"MRR@{report.k}", "" if report.mrr is None else f"{report.mrr:.2f}"),
         ("Decided", decided if explain else ""),
         ("System", report.system + generator),
-        ("Search", report._search + embeddings),
+        ("Search", report.search + embeddings),
     ]
 
 
@@ -109,15 +109,15 @@ def _charts(report: BlameReport) -> list[Chart]:
     return charts
 
 
-def _entry(report: BlameReport, found: Finding, case: Case, explain: bool) -> Entry:
+def _entry(report: BlameReport, found: Finding, row: Graded, explain: bool) -> Entry:
     more = [
         _sources(report, found),
         ("Decided", _decided(found) if explain else ""),
-        ("Next", report.cause_of(found) or ADVICE.get(found.blame, "")),
+        ("Next", found.cause or ADVICE.get(found.blame, "")),
         ("Caution", found.doubt),
     ]
     tag, tone = found.blame.lower(), TONES[found.blame.outcome]
-    return Entry.of(case, tag, tone, more, found.reason)
+    return Entry.of(row, report.reads, tag, tone, more, found.reason)
 
 
 def _sources(report: BlameReport, found: Finding) -> tuple[str, str]:

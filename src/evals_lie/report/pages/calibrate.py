@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from evals_lie import stats
-from evals_lie.commands.calibrate import Calibration
-from evals_lie.commands.cases import Case
+from evals_lie.analysis.calibration import Calibration
 from evals_lie.report.charts import Cell, Chart, Intervals, Line, Matrix, Tone
 from evals_lie.report.page import Entry, Page, error_cautions, gate_page
 from evals_lie.report.pages.shared import judge_texts, worst_first
+from evals_lie.run import Graded
 from evals_lie.stats import percent
 from evals_lie.text import count
 
@@ -23,7 +23,7 @@ _KINDS: dict[str, Tone] = {  # In the order shown.
     "unlabelled": "plain",
 }
 _MATRIX = "passed good", "failed good", "passed bad", "caught bad"
-_BY_MARKS = dict(zip(stats._CELLS, _MATRIX, strict=True))  # By label and verdict.
+_BY_MARKS = dict(zip(stats.CELLS, _MATRIX, strict=True))  # By label and verdict.
 
 
 def page(report: Calibration) -> Page:
@@ -33,15 +33,14 @@ def page(report: Calibration) -> Page:
     summary = f"It passed {fp:,} of {count(fp + tn, 'bad answer')}, and failed "
     summary += f"{fn:,} of {count(tp + fn, 'good one')}"
     decision = Page(verdict, "plain", summary)  # Nobody has said what is good enough.
-    if report._needs_a_mark:
-        where = " with --split dev" if report.split == "test" else ""
-        why = f"Choose a threshold{where}, and give it as --pass-at"
-        decision = Page("The scores need a pass mark", "unsure", why, exit_code=2)
+    if report.needs_a_mark:
+        [doubt] = report.own_doubts()
+        decision = Page(doubt.problem.rstrip("."), "unsure", doubt.remedy, exit_code=2)
         charts, facts = _thresholds(report), _score_facts(report)
-        return replace(decision, cautions=report.cautions, charts=charts, facts=facts)
+        return replace(decision, cautions=report.notes(), charts=charts, facts=facts)
     if report.min_pass is not None:
         decision = gate_page(report, summary=f"{report.summary()}. {verdict}")
-    elif report._baseline_caution:
+    elif report.baseline_caution:
         decision = replace(decision, tone="unsure")
 
     cautions = [*report.cautions, *report.problems()]
@@ -50,18 +49,18 @@ def page(report: Calibration) -> Page:
     hidden = report.split == "test"
     order = list(_KINDS)
     rows = [] if hidden else sorted(report.rows, key=lambda r: order.index(_kind(r)))
-    judge = judge_texts(report._judge or report.source) or [
+    judge = judge_texts(report.judge or report.source) or [
         ("Judge", "the verdicts in the file")
     ]
     method = "how often a judge agrees with the labels"
     return replace(
         decision,
         source=report.source,
-        about=[("What is measured", method), *judge, ("Labels", report._labels_in)],
+        about=[("What is measured", method), *judge, ("Labels", report.labels_in)],
         cautions=cautions,
         charts=_charts(report),
         facts=_facts(report),
-        entries=map(_entry, rows),
+        entries=(_entry(row, report) for row in rows),
         total=len(rows),
         to_read=len(report.disagreements),
     )
@@ -72,7 +71,7 @@ def _charts(report: Calibration) -> list[Chart]:
     cells = [Cell(kind, rows, _KINDS[kind]) for kind, rows in counts]
     across, down = ("Judge: pass", "Judge: fail"), ("Label: pass", "Label: fail")
     rates = [Line.of(name, report.rates[key]) for key, name in _RATES.items()]
-    rates.insert(1, Line.of('Always saying "pass"', report._always_pass))
+    rates.insert(1, Line.of('Always saying "pass"', report.always_pass))
     passing = [Line.of("By the judge", report.raw_rate), _true_rate(report)]
     charts: list[Chart] = [
         Matrix("Judge against labels", across, down, cells),
@@ -86,24 +85,24 @@ def _charts(report: Calibration) -> list[Chart]:
 
 
 def _thresholds(report: Calibration) -> list[Chart]:
-    if not (report._scores and report._scores.thresholds):
+    if not (report.scores and report.scores.thresholds):
         return []
     lines = [
         Line.of(f"--pass-at {mark}", tnr)._replace(note=f"good passed: {tpr}")
-        for mark, (tpr, tnr) in report._scores.thresholds.items()
+        for mark, (tpr, tnr) in report.scores.thresholds.items()
     ]
     return [Intervals("TNR: bad caught", lines)]
 
 
 def _score_facts(report: Calibration) -> list[tuple[str, str]]:
     scale = "where 0.5 is chance and 1 ranks every good row above every bad one"
-    return [("AUC", f"{report._scores.auc:.2f}, {scale}")] if report._scores else []
+    return [("AUC", f"{report.scores.auc:.2f}, {scale}")] if report.scores else []
 
 
 def _true_rate(report: Calibration) -> Line:
     if not report.unlabelled:
         return Line.of("By your labels", report.label_rate)
-    if report._looks_picked:
+    if report.looks_picked:
         return Line("Corrected", "cannot tell", tone="unsure", note="picked labels")
     if not report.corrected:
         return Line("Corrected", "too few labels")
@@ -131,7 +130,7 @@ def _facts(report: Calibration) -> list[tuple[str, str]]:
         text += f" ({spread[0]:.2f} to {spread[1]:.2f})"
     facts = [("Kappa", f"{text}, where 0 is chance and 1 is full agreement")]
     facts += _score_facts(report)
-    if people := report._labellers:
+    if people := report.labellers:
         facts.append((f"{people['count']} labellers", _among(people)))
     if report.split == "dev":
         facts.append(("The dev split", count(len(report.rows), "labelled row")))
@@ -159,13 +158,13 @@ def _among(labellers: Mapping[str, Any]) -> str:
     )
 
 
-def _kind(row: Case) -> str:
+def _kind(row: Graded) -> str:
     if row.verdict is None:
         return "unjudged"
     return "unlabelled" if row.label is None else _BY_MARKS[row.label, row.verdict]
 
 
-def _entry(row: Case) -> Entry:
+def _entry(row: Graded, report: Calibration) -> Entry:
     label = {True: "pass", False: "fail", None: "none"}[row.label]
     why = f"Label: {label}. Judge: {row.outcome}. {row.reason}"
-    return Entry.of(row, _kind(row), _KINDS[_kind(row)], why=why)
+    return Entry.of(row, report.reads, _kind(row), _KINDS[_kind(row)], why=why)

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from itertools import chain
 
-from evals_lie.commands.cases import Case
-from evals_lie.commands.check import CheckReport
-from evals_lie.commands.gates import listed
-from evals_lie.outcome import Outcome, Tally
+from evals_lie.analysis.checking import CheckReport, Part
+from evals_lie.analysis.gate import listed
+from evals_lie.outcome import Outcome
 from evals_lie.report.charts import RATE, Chart, Intervals, Line
 from evals_lie.report.page import (
     GATE_TONES,
@@ -23,36 +22,38 @@ from evals_lie.report.pages.shared import (
     with_errors,
     worst_first,
 )
+from evals_lie.run import Graded
 
 
 def page(report: CheckReport) -> Page:
-    def entry(case: Case) -> Entry:
+    def entry(case: Graded) -> Entry:
         tag = "newly broken" if case.id in report.broken_ids else case.outcome.value
         is_a_ban_kept = case.verdict and case.reason.startswith("does not say")
         why = f"rightly {case.reason}" if is_a_ban_kept else None
-        return Entry.of(case, tag, TONES[case.outcome], why=why)
+        return Entry.of(case, report.reads, tag, TONES[case.outcome], why=why)
 
     errors = [case for case in report.cases if case.outcome is Outcome.ERROR]
     charts: list[Chart] = [_rates(report)]
-    if report._criteria:
+    if len(report.criteria) > 1:
         charts.append(_criteria(report))
     facts = [
         ("Groups", report.groups.describe(report.cases) if report.groups else ""),
-        *_trials(report._trials),
+        *_trials(report.trials),
         ("Flaky", listed([case.id for case in report.cases if case.flaky])),
         ("Errors in", listed([case.id for case in errors])),
     ]
     if report.comparison is not None:
         charts.append(compare.changes("Against the baseline", report.comparison))
+        charts += compare.of_each_check(report.comparison)
         facts += compare.facts(report.comparison)
         if report.min_pass is None:
             facts.append(("Needed", "no minimum rate, unless you give --min-pass"))
-    meaning = ", and ".join(report._demands) or "it passes every check"
+    meaning = ", and ".join(dict.fromkeys(check.demand for check in report.checks))
     passed = (case for case in report.cases if case.outcome is Outcome.PASS)
     return gate_page(
         report,
         summary=compare.slices_first(report.comparison, report.summary()),
-        source=report.run.judge,
+        source=report.source,
         about=[("A row passes if", meaning), *judge_texts(report.run.judge)],
         cautions=report.cautions + error_cautions(case.reason for case in errors),
         charts=charts,
@@ -64,12 +65,12 @@ def page(report: CheckReport) -> Page:
 
 
 def _criteria(report: CheckReport) -> Intervals:
-    lines = []
-    for name, ends in worst_first(report._criteria, lambda e: e.count(Outcome.PASS)):
-        rate = report.groups.rate([e is Outcome.PASS if e else None for e in ends])
-        lines.append(with_errors(Line.of(name, rate), Tally.of(filter(None, ends))))
-    note = "A row must meet all. One that fails a probe is not judged, or counted here."
-    return Intervals("Each criterion", lines, note=note)
+    parts = worst_first(report.criteria, lambda part: part.rate.value or 0)
+    lines = [with_errors(Line.of(name, part.rate), part.tally) for name, part in parts]
+    note = "A row must pass each that applies to it."
+    if report.judge:
+        note += " A judge is not asked about a row that another check fails."
+    return Intervals("Each check", lines, note=note)
 
 
 def _trials(trials: Mapping[str, list[float]]) -> list[tuple[str, str]]:
@@ -82,15 +83,16 @@ def _trials(trials: Mapping[str, list[float]]) -> list[tuple[str, str]]:
 
 
 def _rates(report: CheckReport) -> Intervals:
-    def line(name: str, part: CheckReport) -> Line:
+    def line(name: str, part: Part) -> Line:
         tally, needed = part.tally, report.min_pass
         tone = "plain" if needed is None else GATE_TONES[tally.gate(needed)]
         return with_errors(Line.of(name, part.rate, tone), tally)
 
     slices = worst_first(report.slices, lambda part: part.rate.high)
-    lines = [line("All rows" if slices else RATE, report)]
+    lines = [line("All rows" if slices else RATE, report.whole)]
     lines += [line(name, part) for name, part in slices]
-    note = "The share needed applies to all rows together, not to each slice."
-    note *= bool(slices) and report.min_pass is not None
+    note = ""
+    if slices and report.min_pass is not None:
+        note = "The share needed applies to all rows together, not to each slice."
     title = by_column("Pass rate", report.by)
     return Intervals(title, lines, report.min_pass, note=note)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any, TypeVar
 
-from evals_lie.commands.slices import slice_name
+from evals_lie.analysis.slices import slice_name
 from evals_lie.outcome import Tally
 from evals_lie.report.charts import Line
 from evals_lie.text import count, shorten

@@ -1,0 +1,92 @@
+"""What goes around every command: its keywords, and the files that it writes."""
+
+import os
+from collections.abc import Callable, Mapping
+from functools import wraps
+from inspect import signature
+from pathlib import Path
+from typing import Annotated, Any, ParamSpec, TypedDict, TypeVar, cast
+
+from evals_lie.analysis.groups import Groups
+from evals_lie.analysis.slices import column_values
+from evals_lie.commands.outputs import Outputs
+from evals_lie.commands.saving import doubt_if_stale
+from evals_lie.options import MEASURING, SAVING, Flag, options_of
+from evals_lie.read.rows import Reading
+from evals_lie.read.table import Table
+
+Given = ParamSpec("Given")
+Found = TypeVar("Found")
+
+File = str | os.PathLike[str]
+By = Annotated[
+    str | None, Flag(MEASURING, "COLUMN", "Give the figures for each value.")
+]
+Group = Annotated[
+    str | None, Flag(MEASURING, "COLUMN", "Rows that share it are not independent.")
+]
+MaxDrop = Annotated[
+    float | None,
+    Flag(MEASURING, "X", "The largest net loss to allow: 0.05 by default."),
+]
+Out = Annotated[File | None, Flag(SAVING, "RUN", "Save the run, to compare or label.")]
+
+
+class Reports(TypedDict, total=False):
+    html: Annotated[
+        File | None, Flag(SAVING, "FILE", "Write the report as a web page.")
+    ]
+    markdown: Annotated[File | None, Flag(SAVING, "FILE", "Write it as Markdown.")]
+
+
+def command(function: Callable[Given, Found]) -> Callable[Given, Found]:
+    """Each flag is a keyword, and no other is taken. The reports are written here."""
+    options = list(options_of(function))
+    keywords = {name: o.keyword for o in options for name in (o.name, o.keyword)}
+
+    @wraps(function)
+    def run(*arguments: Given.args, **named: Given.kwargs) -> Found:
+        for unknown in named.keys() - keywords.keys():
+            raise TypeError(
+                f"{function.__name__}() got an unexpected keyword argument {unknown!r}"
+            )
+        given = {keywords[name]: value for name, value in named.items()}
+        first = signature(function).bind_partial(*arguments).arguments
+        with Outputs(function.__name__, first | given).guarded() as write:
+            write(found := function(*arguments, **given))  # type: ignore[arg-type]
+        return found
+
+    return run
+
+
+def reading_in(options: Mapping[str, Any]) -> Reading:
+    given = (name for name in Reading.__annotations__ if options.get(name) is not None)
+    return cast(Reading, {name: options[name] for name in given})
+
+
+def column_in(table: Table, name: str | None) -> str | None:
+    """A column that the user names, as the cases have it. A wrong one stops the run."""
+    if name is None:
+        return None
+    column = table.layout.in_cases(name) or name
+    column_values(table.cases, column)
+    return column
+
+
+def groups_in(table: Table, name: str | None) -> Groups:
+    """A saved run keeps its groups, and another tool's tries of one task are one."""
+    own = table.saved.get("options", {}).get("group")
+    column = column_in(
+        table, name or own or ("tries_of" if table.has("tries_of") else None)
+    )
+    return Groups.of(column, column_values(table.cases, column)) if column else Groups()
+
+
+def named(*columns: str | None) -> set[str]:
+    """The columns behind --by and --group, which may be paths into them."""
+    return {name for c in columns if c for name in (c, c.partition(".")[0])}
+
+
+def note_if_stale(table: Table) -> None:
+    if table.saved:
+        table.doubts += doubt_if_stale(Path(table.name))

@@ -1,0 +1,241 @@
+"""Get each case's answer, and run the checks on it."""
+
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from evals_lie.calling import Stream
+from evals_lie.case import Case, Check
+from evals_lie.checks.parameters import OUTPUTS, Function
+from evals_lie.errors import CaseError, EvalError
+from evals_lie.llm import LLM
+from evals_lie.outcome import Outcome, Result, all_of
+from evals_lie.read.answers import answered, chat_so_far, unanswered
+from evals_lie.read.chats import is_chat
+from evals_lie.read.table import Table
+from evals_lie.run import Graded
+from evals_lie.text import shorten
+from evals_lie.threads import Done, Item
+from evals_lie.values import parsed
+
+_EMPTY = Result(Outcome.FAIL, "the answer is empty")
+_NO_CHECK = Result(Outcome.ERROR, "no check applies to this case")
+_ANY_CALLS = Result(
+    Outcome.ERROR,
+    "it expects no call, and calls were made; to forbid them, give --tool-match same, "
+    "with --ignore-tool for the harmless ones",
+)
+_UNANSWERED = (
+    "the last user turn has no reply, so the one before it was checked; if that turn "
+    "only closes the chat, give --closing-turn"
+)
+# As programs print a missing value.
+_MISSING = {"", "nan", "none", "null", "<na>", "#n/a", "undefined", "[]", "{}", '""'}
+
+
+class System:
+    """The user's function that gives the answers."""
+
+    def __init__(
+        self, given: Callable[..., object] | str, table: Table, llm: LLM, is_agent: bool
+    ) -> None:
+        self._is_agent = is_agent  # Then it gets the chat, and not the question.
+        flag = "--agent" if is_agent else "--system"
+        self.function = Function(given, flag, table, llm, unknown=OUTPUTS)
+
+    def answer(self, case: Case) -> Case:
+        if case.error and not case.question:
+            return case
+        case, role = unanswered(case), "the agent" if self._is_agent else "the system"
+        first = chat_so_far(case) if self._is_agent else case.question
+        start = time.perf_counter()
+        try:
+            returned = self.function(first, case, role)
+        except CaseError as error:
+            return replace(case, error=str(error), seconds=time.perf_counter() - start)
+        except AssertionError as error:
+            return replace(case, error=f"{role} raised AssertionError: {error}")
+        case.seconds = time.perf_counter() - start
+        try:
+            return answered(case, _joined(returned))
+        except CaseError as error:
+            return replace(case, error=f"{role} gave no answer: {error}")
+
+
+def _joined(returned: Any) -> Any:
+    if not isinstance(returned, Stream):
+        return returned
+    if all(isinstance(piece, str | None) for piece in returned):
+        return "".join(filter(None, returned))
+    if is_chat(list(returned)):
+        return list(returned)
+    raise CaseError("it streamed pieces that are not text; yield the text of each")
+
+
+def system_for(
+    table: Table, llm: LLM, system: Any = None, agent: Any = None
+) -> System | None:
+    if system is not None and agent is not None:
+        raise EvalError("Give only one of --system and --agent.")
+    if system is None and agent is None:
+        return None
+    return System(agent if system is None else system, table, llm, system is None)
+
+
+@dataclass(frozen=True)
+class Eval:
+    checks: Sequence[Check]
+    llm: LLM
+    system: System | None = None
+    repeats: int = 1
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.repeats <= 100:
+            raise EvalError(f"--repeats is {self.repeats}. Give 1 to 100.")
+
+    @cached_property
+    def judges(self) -> list[Check]:
+        return [check for check in self.checks if check.judge]
+
+    @property
+    def judge(self) -> dict[str, str]:
+        """Who judged, and by what. Sorted, as their order changes no verdict."""
+        each = [check.judge for check in self.checks if check.judge]
+        return {
+            key: " + ".join(sorted({judge.get(key, "") for judge in each}))
+            for one in each
+            for key in one
+        }
+
+    @property
+    def source(self) -> dict[str, str]:
+        """Where replies came from: the judge's or, if it named `llm`, the system's."""
+        if self.judges:
+            return {key: self.judge[key] for key in ("source", "model")}
+        if self.system and self.system.function.asks_llm:
+            return {"source": self.llm.source, "model": self.llm.model("system")}
+        return {}
+
+    @property
+    def reads(self) -> set[str]:
+        """The columns that bear on the result."""
+        read = {"question"}.union(*(check.reads for check in self.checks))
+        if any("pass_at" in (check.judge or ()) for check in self.checks):
+            read |= {"--pass-at", "--lower-is-better"}
+        return read | (self.system.function.reads if self.system else set())
+
+    @property
+    def hands_over_the_row(self) -> bool:
+        """A judge that is a function may read any column."""
+        return any(check.waits for check in self.judges)
+
+    def map(self, work: Callable[[Item], Done], items: Sequence[Item]) -> list[Done]:
+        if self.system or any(check.waits for check in self.checks):
+            return self.llm.workers.map(work, items)
+        if self.judges:
+            return self.llm.map(work, items)
+        return list(map(work, items))  # Threads would only slow these.
+
+    def run(self, cases: Sequence[Case]) -> list[Graded]:
+        return self.map(self.once if self.repeats == 1 else self._repeated, cases)
+
+    def as_asked(self, cases: Sequence[Case]) -> list[Case]:
+        return list(map(unanswered, cases) if self.system else cases)
+
+    def once(self, case: Case) -> Graded:
+        return self.grade(self.system.answer(case) if self.system else case)
+
+    def _repeated(self, case: Case) -> Graded:
+        """A case passes only if every repeat does."""
+        tries = [self.once(replace(case, repeat=n)) for n in range(self.repeats)]
+        passes = sum(one.result.passed for one in tries)
+        order = Outcome.FAIL, Outcome.ERROR, Outcome.PASS
+        worst = min(tries, key=lambda one: order.index(one.outcome))
+        results = {
+            name: all_of([one.results[name] for one in tries if name in one.results])
+            for name in dict.fromkeys(name for one in tries for name in one.results)
+        }
+        if flaky := bool(passes and worst.result.failed):
+            reason = f"flaky: passed {passes} of {self.repeats}; {worst.reason}"
+            worst = replace(worst, result=replace(worst.result, reason=reason))
+        return replace(worst, results=results, passes=passes, flaky=flaky)
+
+    def grade(self, case: Case) -> Graded:
+        if case.error:
+            return self._unchecked(case, Result(Outcome.ERROR, case.error))
+        if not case.reply:  # Or silence would pass every ban.
+            return self._unchecked(case, _EMPTY)
+        results: dict[str, Result] = {}
+        has_failed, is_vouched_for = False, False
+        for check in self.checks:
+            # No judge is paid for a case that a free check has failed.
+            if not check.applies_to(case) or (check.judge and has_failed):
+                continue
+            if (result := _result_of(check, case)) is not None:
+                results[check.name] = result
+                has_failed = has_failed or (result.failed and not check.judge)
+                is_vouched_for = is_vouched_for or not check.is_a_ban
+        if not results:
+            expects_none = "expected_tool_calls" in case.expected
+            return Graded(case, _ANY_CALLS if expects_none else _NO_CHECK, results)
+        whole = self.together(results)
+        if whole.passed and not is_vouched_for and _looks_missing(case):
+            why = f'the answer, "{shorten(case.text, 40)}", looks like a missing one'
+            return self._unchecked(case, Result(Outcome.ERROR, why))
+        return Graded(case, whole, results)
+
+    def _unchecked(self, case: Case, why: Result) -> Graded:
+        names = (check.name for check in self.checks if check.applies_to(case))
+        return Graded(case, why, dict.fromkeys(names, why))
+
+    def together(self, results: dict[str, Result]) -> Result:
+        """The case's one verdict, with what its judges were asked and said."""
+        if len(results) == 1:
+            [only] = results.values()
+            return only
+        judged = {c.name: results[c.name] for c in self.judges if c.name in results}
+        if len(judged) > 1:
+            results = results | {
+                name: replace(result, reason=f"{shorten(name, 40)}: {result.reason}")
+                for name, result in judged.items()
+            }
+        whole = all_of(list(results.values()))
+        if not judged:
+            return whole
+        if len(judged) == 1:
+            [only] = judged.values()
+            return replace(only, outcome=whole.outcome, reason=whole.reason)
+        reason = "it meets every criterion" if whole.passed else whole.reason
+        prompts = _ruled_off(result.prompt for result in judged.values())
+        replies = _ruled_off(result.raw for result in judged.values())
+        return Result(whole.outcome, reason, prompts, replies)
+
+
+def _ruled_off(texts: Iterable[str]) -> str:
+    return "\n\n---\n\n".join(texts)
+
+
+def _result_of(check: Check, case: Case) -> Result | None:
+    try:
+        result = check.run(case)
+    except CaseError as error:
+        return Result(Outcome.ERROR, str(error))
+    if case.trace and case.trace.is_unanswered and result is not None and result.passed:
+        # A ban sees every message, and a judge's function gets the whole chat.
+        sees_it_all = check.is_a_ban or (check.judge and check.waits)
+        if "answer" in check.reads and not (sees_it_all or "messages" in check.reads):
+            return replace(result, outcome=Outcome.ERROR, reason=_UNANSWERED)
+    return result
+
+
+def _looks_missing(case: Case) -> bool:
+    """Such an answer says no banned phrase, but only because it says nothing."""
+    text = case.text
+    if text[:1] == "{" and "error" in text:
+        value = parsed(text)
+        return isinstance(value, dict) and bool(value.get("error"))
+    if len(text) > 20 or (case.calls and not text):
+        return False
+    return "".join(filter(str.isprintable, text)).strip().lower() in _MISSING

@@ -1,0 +1,1 @@
+"""Labelling: one append-only store, and a terminal and a page that save to it."""

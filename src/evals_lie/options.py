@@ -1,0 +1,64 @@
+"""An option is a Python keyword whose type carries a Flag. The flag follows from it."""
+
+from collections.abc import Callable, Iterator
+from inspect import Parameter, signature
+from typing import Any, NamedTuple, get_args, get_type_hints
+
+# The sections of --help, in order.
+FIRST = "Start with"
+JUDGING = "Your own judge, checks or system"
+AGENTS = "An agent's tool calls"
+MEASURING = "Measure more closely"
+SAVING = "Save and report"
+BROWSER = "In the browser"
+RETRIEVER = "Our retriever"
+MODEL = "Which model"
+READING = "If the file is not read as you meant"
+SECTIONS = FIRST, JUDGING, AGENTS, MEASURING, SAVING, BROWSER, RETRIEVER, MODEL, READING
+
+
+class Flag(NamedTuple):
+    section: str
+    value: str  # As in FILE. Empty for a switch.
+    help: str
+    name: str = ""  # If it is not the keyword, as --column is not `columns`.
+
+
+class Option(NamedTuple):
+    keyword: str
+    kind: Any
+    default: Any
+    flag: Flag | None  # None if only Python can give it.
+
+    @property
+    def name(self) -> str:
+        """As on the command line, with `_` for `-`."""
+        return (self.flag and self.flag.name) or self.keyword
+
+
+def options_of(function: Callable[..., object]) -> Iterator[Option]:
+    """Its parameters, with one for each key of a `**options: Unpack[...]`."""
+    for own in signature(function).parameters.values():
+        if own.kind is Parameter.VAR_KEYWORD:
+            [keywords] = get_args(own.annotation)
+            keys = get_type_hints(keywords, include_extras=True)
+            yield from (_option(name, kind, None) for name, kind in keys.items())
+        else:
+            yield _option(own.name, own.annotation, own.default)
+
+
+def _option(keyword: str, annotation: Any, default: Any) -> Option:
+    match get_args(annotation):
+        case (kind, Flag() as flag):
+            return Option(keyword, kind, default, flag)
+    return Option(keyword, annotation, default, None)
+
+
+def flag_name(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def idle(**flags: object) -> list[dict[str, Any]]:
+    """Entries of "Not used", for each flag that was given and has nothing to act on."""
+    given = (name for name, is_idle in flags.items() if is_idle)
+    return [{"kind": "flag", "name": flag_name(name), "rows": 0} for name in given]

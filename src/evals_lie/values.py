@@ -1,0 +1,66 @@
+"""A cell or an answer may be any JSON value. These give its text."""
+
+import ast
+import json
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import asdict, is_dataclass
+from typing import Any
+
+
+def as_text(value: object) -> str:
+    """The items of a list are paragraphs, and an object is JSON."""
+    if isinstance(value, str):
+        text = value.replace("\r\n", "\n").strip()
+        # JSON can hold half a surrogate pair, which no output could encode.
+        return text if text.isascii() else text.encode(errors="replace").decode()
+    if value is None or value != value:  # NaN is how pandas says "empty".
+        return ""
+    if isinstance(value, list | tuple):
+        return "\n\n".join(map(as_text, value)).strip()
+    if isinstance(value, dict | bool):
+        return as_text(as_json(value))
+    return str(value)
+
+
+def plain(value: Any) -> Any:
+    """A pydantic model or a dataclass as a dict. Anything else stays as it is."""
+    if hasattr(value, "model_dump"):
+        return value.model_dump()
+    if is_dataclass(value) and not isinstance(value, type):
+        return asdict(value)
+    return value
+
+
+def _encodable(value: object) -> object:
+    simple = plain(value)
+    return str(value) if simple is value else simple
+
+
+as_json = json.JSONEncoder(ensure_ascii=False, default=_encodable, skipkeys=True).encode
+
+
+def parsed(text: str) -> Any:
+    """JSON, or Python as pandas writes it into a cell. Other text stays as it is."""
+    for read in (json.loads, ast.literal_eval):
+        with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            return read(text)
+    return text
+
+
+def passage_text(passage: object) -> str:
+    """A retrieved passage is text, or a record with its text under a usual name."""
+    for name in ("page_content", "text", "content"):
+        if isinstance(passage, Mapping):
+            text = passage.get(name)
+        else:
+            text = getattr(passage, name, None)
+        if isinstance(text, str):
+            return as_text(text)
+    return as_text(passage)
+
+
+def same_id(name: str) -> str:
+    """One empty cell makes pandas save a whole column of ids as 1.0, 2.0 and so on."""
+    whole = name.removesuffix(".0")
+    return whole if whole.isdigit() else name
