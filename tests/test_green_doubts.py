@@ -1,6 +1,7 @@
 """A doubt that could turn the result red is exit 2, and each has a way through."""
 
 import json
+import re
 from pathlib import Path
 
 import openpyxl
@@ -80,20 +81,20 @@ BROKEN_CSV = {
     ),
     "shifted cell": (
         "question,answer,must_not_contain,owner\nq1,Soon,never\n"
-        "q2,Yes, we never refund,never\n"
+        "q2,We open 9,17 and never close,never\n"
     ),
 }
 
 
 @pytest.mark.parametrize(
     ("case", "file", "lines"),
-    [("stray-quote", "a.csv", "25"), ("shifted.csv", "shifted.csv", "23")],
+    [("stray-quote", "a.csv", "[25]"), ("shifted.csv", "shifted.csv", "[23]")],
 )
 def test_swallowed_rows_and_shifted_cells_name_the_line(case, file, lines):
     copy(case)
     result = measure(check, file)
     assert result.code == 2
-    assert any(n in result.figures["error"] for n in lines)
+    assert re.search(rf"(?i)(lines? |:){lines}\b", result.figures["error"])
 
 
 @pytest.mark.parametrize("text", BROKEN_CSV.values(), ids=BROKEN_CSV)
@@ -109,17 +110,17 @@ def test_quoted_commas_quotes_and_line_breaks_are_no_doubt():
     assert measure(check, write("rows.csv", text)).outcomes == ["pass"]
 
 
-def assert_all_graded_or_stopped(command, total, flags):
+def assert_all_graded_or_stopped(command, total):
     code, report = cli_json("check", *command)
     if code == 2:
-        assert any(flag in json.dumps(report) for flag in flags)
+        assert "--rows-at" in json.dumps(report)
     else:
         assert (code, report["total"]) == (1, total)
 
 
 def test_a_second_sheet():
     copy("second-sheet")
-    assert_all_graded_or_stopped(["a.xlsx"], 2, ["--rows-at"])
+    assert_all_graded_or_stopped(["a.xlsx"], 2)
     assert measure(check, "a.xlsx", rows_at="Returns").code == 0
     assert measure(check, "a.xlsx", rows_at="Shipping").code == 1
 
@@ -140,15 +141,12 @@ def test_a_third_sheet_with_other_names_for_its_columns():
         Empty=[],
         June=[["Input", "Output", "Must contain"], ["q2", "No idea", "14 days"]],
     )
-    assert_all_graded_or_stopped([book], 2, ["--rows-at"])
+    assert_all_graded_or_stopped([book], 2)
 
 
 def test_an_empty_sheet_is_no_doubt():
     lines = [["question", "answer", "must_contain"], ["q1", RIGHT, "14 days"]]
     assert measure(check, workbook(Cases=lines, Sheet2=[])).code == 0
-
-
-CHOOSERS = ["--rows-at", "--column"]
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -158,7 +156,9 @@ def test_each_epoch_of_inspect(order):
     log["samples"] = log["samples"][::order]
     write("r.json", json.dumps(log))
     command = "r.json", "--column", "must_contain=target"
-    assert_all_graded_or_stopped(command, 3, CHOOSERS)
+    assert_all_graded_or_stopped(command, 3)
+    third = "samples[?epoch==`3`]"
+    assert cli("check", *command, "--rows-at", third).code == 1
 
 
 @pytest.mark.parametrize("differ_in", ["provider", "prompt"])
@@ -166,11 +166,13 @@ def test_each_provider_and_prompt_of_promptfoo(differ_in):
     copy("promptfoo-first-only")
     export = json.loads(Path("r.json").read_text())
     for result in export["results"]["results"]:
-        result["vars"]["must_not_contain"] = "free"
         if differ_in == "prompt":
             result["prompt"]["label"] = f"prompt {result['promptIdx']}"
             result["provider"]["id"] = "m0"
-    assert_all_graded_or_stopped([write("r.json", json.dumps(export))], 4, CHOOSERS)
+    write("mine.py", "def paid(row):\n    return 'free' not in row['answer']\n")
+    command = write("r.json", json.dumps(export)), "--judge", "mine:paid"
+    assert_all_graded_or_stopped(command, 4)
+    assert cli("check", *command, "--rows-at", "results.results[::2]").code == 0
 
 
 @pytest.mark.parametrize("name", ["avoid", "banned", "forbidden"])
@@ -230,7 +232,7 @@ def test_bans_that_missed():
         ("Delivery is gratis.", "free | gratis"),
         ("Delivery is gratis.", "'gratis'"),
         ("Delivery is gratis.", "“gratis”"),
-        ("We sold 25,000 of them.", "25000"),
+        ("In this version 2,500 items are free.", "2500"),
         ("Use the code SAVE50. </think> Goodbye.", "SAVE50"),
     ],
 )

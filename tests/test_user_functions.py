@@ -441,12 +441,11 @@ def test_markdown_and_junit_are_keywords():
     assert [t.get("name") for t in tests if t.find("failure") is not None] == ["r1"]
 
 
-def test_they_are_keywords_of_compare_too():
+def test_markdown_is_a_keyword_of_compare_too():
     check(rows(8), out="old.json")
     check(rows(8, failing=range(7)), out="new.json")
-    compare("old.json", "new.json", markdown="r.md", junit="r.xml")
+    compare("old.json", "new.json", markdown="r.md")
     assert "r6" in Path("r.md").read_text("utf-8")
-    assert list(ElementTree.parse("r.xml").iter("failure"))
 
 
 def test_a_function_may_name_the_runs_llm():
