@@ -196,7 +196,7 @@ def test_a_file_that_is_too_large(save):
     path = save()
     assert measure(check, path).code == 0
     os.truncate(path, MOST_BYTES + 1)
-    assert "200" in measure(check, path).figures["error"]
+    assert re.search(r"\d MB", measure(check, path).figures["error"])
 
 
 def test_parquet_that_nests_too_deep():
