@@ -12,13 +12,13 @@ from statistics import fmean
 import numpy as np
 
 from evals_lie import stats
-from evals_lie.analysis.statistics import kappa_interval, sign_flip_test
-from evals_lie.commands.calibrate import Calibration, Marked
-from evals_lie.case import Case
-from evals_lie.commands.compare import compare_runs
 from evals_lie.analysis.groups import Groups
-from evals_lie.run import Run
+from evals_lie.analysis.statistics import kappa_interval, sign_flip_test
+from evals_lie.case import Case
+from evals_lie.commands.calibrate import Calibration, Marked
+from evals_lie.commands.compare import compare_runs
 from evals_lie.outcome import Outcome
+from evals_lie.run import Run
 
 DRAWS = int(sys.argv[1]) if sys.argv[1:] else 1000
 UNEVEN = [20] * 8 + [1] * 32

@@ -13,9 +13,9 @@ from evals_lie import blame, check, compare
 from evals_lie.analysis.statistics import sign_flip_test
 from evals_lie.case import Case
 from evals_lie.commands.compare import compare_runs
-from evals_lie.run import Run
 from evals_lie.outcome import Outcome
 from evals_lie.report.pages import page_of
+from evals_lie.run import Run
 
 from support import cli, cli_json, edit, write
 

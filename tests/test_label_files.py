@@ -7,8 +7,8 @@ import pytest
 
 from evals_lie import EvalError, calibrate, label
 from evals_lie.labels.labelling import Labelling
-from evals_lie.tables.labels import fingerprint
 from evals_lie.marks import Mark
+from evals_lie.tables.labels import fingerprint
 
 from support import edit, write
 

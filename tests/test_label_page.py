@@ -12,8 +12,8 @@ import pytest
 from playwright.sync_api import expect
 
 from evals_lie import calibrate
-from evals_lie.tables import read_table
 from evals_lie.marks import MARK_COLUMNS, Mark
+from evals_lie.tables import read_table
 
 from support import public_data, write
 

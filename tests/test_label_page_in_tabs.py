@@ -12,9 +12,9 @@ from playwright.sync_api import expect
 
 from evals_lie import EvalError, calibrate, check, label
 from evals_lie.labels.labelling import Labelling
-from evals_lie.tables import read_table
-from evals_lie.marks import MARK_COLUMNS, Mark
 from evals_lie.labels.server import make_app
+from evals_lie.marks import MARK_COLUMNS, Mark
+from evals_lie.tables import read_table
 from evals_lie.web.serving import listen
 
 from support import write

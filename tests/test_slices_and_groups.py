@@ -6,11 +6,11 @@ import pytest
 import statsmodels.api as sm
 
 from evals_lie import EvalError, calibrate, check, compare, stats
+from evals_lie.analysis.slices import column_values
 from evals_lie.case import Case
 from evals_lie.commands.compare import compare_runs
-from evals_lie.run import Run
-from evals_lie.analysis.slices import column_values
 from evals_lie.outcome import Outcome
+from evals_lie.run import Run
 
 from support import cli, cli_json, write
 

@@ -3,10 +3,10 @@ import random
 import pytest
 
 from evals_lie import EvalError, calibrate, stats
-from evals_lie.commands.calibrate import Calibration, Marked
 from evals_lie.analysis.corrected import corrected_rate
 from evals_lie.analysis.groups import Groups
 from evals_lie.analysis.splits import places_in, splits_of
+from evals_lie.commands.calibrate import Calibration, Marked
 
 from support import cli, write
 

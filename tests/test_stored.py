@@ -10,7 +10,7 @@ import pytest
 
 from evals_lie import calibrate, compare
 
-from support import ROOT, cli, cli_json, load, write
+from support import ROOT, cli, cli_json, edit, load, write
 
 STORED = ROOT / "tests" / "stored"
 MAKE = load("tests/stored/make.py")
@@ -35,6 +35,10 @@ def each(kind, names):
 def release(request):
     for folder in ("rows", request.param):
         shutil.copytree(STORED / folder, ".", dirs_exist_ok=True)
+    # The changelog's upgrade step, for a row with a reference and no evidence.
+    edit("questions.csv", "do not say.,", "do not say.,[]")
+    lines = Path("export.jsonl").read_text("utf-8").splitlines()
+    write("export.jsonl", [{"evidence": []} | json.loads(line) for line in lines])
     return request.param
 
 

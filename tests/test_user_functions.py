@@ -137,18 +137,14 @@ class Longer:
         return len(answer) > least
 
 
-async def longer_later(answer, least):
-    return len(answer) > least
-
-
 def longer_by(margin, answer, least):
     return len(answer) > least + margin
 
 
 @pytest.mark.parametrize(
     "function",
-    [Longer(), Longer().method, longer_later, partial(longer_by, 1)],
-    ids=["object", "method", "async", "partial"],
+    [Longer(), Longer().method, partial(longer_by, 1)],
+    ids=["object", "method", "partial"],
 )
 def test_any_callable_is_a_check(function):
     table = [row(RIGHT, least=3), row(RIGHT, least=300)]

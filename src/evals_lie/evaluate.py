@@ -223,9 +223,9 @@ def _result_of(check: Check, case: Case) -> Result | None:
     except CaseError as error:
         return Result(Outcome.ERROR, str(error))
     if case.trace and case.trace.is_unanswered and result is not None and result.passed:
-        # A ban sees every message, and a judge's function gets the whole chat.
-        sees_it_all = check.is_a_ban or (check.judge and check.waits)
-        if "answer" in check.reads and not (sees_it_all or "messages" in check.reads):
+        # A judge's function gets the whole chat, so it can see that for itself.
+        sees_it_all = (check.judge and check.waits) or "messages" in check.reads
+        if not sees_it_all:
             return replace(result, outcome=Outcome.ERROR, reason=_UNANSWERED)
     return result
 

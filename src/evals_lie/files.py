@@ -3,10 +3,8 @@
 import codecs
 import os
 import shutil
-import signal
-import sys
 import tomllib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -96,7 +94,6 @@ def read_toml(path: Path) -> dict[str, Any]:
 def write_atomic(
     path: Path,
     data: bytes | Iterable[bytes],
-    last_check: Callable[[], None] | None = None,
 ) -> None:
     """After a crash the file is the old one or the new one, never half of each.
 
@@ -117,8 +114,6 @@ def write_atomic(
                 os.fsync(file.fileno())
             if target.exists():
                 shutil.copymode(target, draft)
-            if last_check:
-                last_check()
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
@@ -153,19 +148,3 @@ def require_writable(outputs: Iterable[object], inputs: Iterable[object]) -> Non
         parent = next(folder for folder in path.absolute().parents if folder.exists())
         if path.is_dir() or not parent.is_dir() or not os.access(parent, os.W_OK):
             raise EvalError(f"Cannot write {path}. Name a file in a writable folder.")
-
-
-def is_open_for_writing(path: Path) -> bool:
-    """Only Linux can tell. Windows refuses to replace such a file anyway."""
-    if sys.platform != "linux":
-        return False
-    import fcntl
-
-    with path.open("rb") as file:
-        # A lease is refused while anyone writes. Its default signal would end us.
-        try:
-            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
-            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
-        except OSError as error:
-            return isinstance(error, BlockingIOError)
-    return False

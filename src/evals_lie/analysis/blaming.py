@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any
 
-from evals_lie.analysis.gate import Gate, errors_doubt, share
+from evals_lie.analysis.gate import Gate, errors_doubt, share_rule
 from evals_lie.analysis.groups import Groups
 from evals_lie.errors import Doubt
 from evals_lie.outcome import FAILS, Tally
@@ -47,7 +47,7 @@ class BlameReport(Gate):
 
     @property
     def rule(self) -> str:
-        return f"at least {share(self.min_pass)} of the rows pass"
+        return share_rule(self.min_pass)
 
     def own_doubts(self) -> list[Doubt]:
         unknown = (f.question.id for f in self.findings if f.blame is Blame.UNKNOWN)

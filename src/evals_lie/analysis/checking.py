@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from evals_lie.analysis.comparison import Comparison
-from evals_lie.analysis.gate import Gate, errors_doubt, share
+from evals_lie.analysis.gate import Gate, errors_doubt, share, share_rule
 from evals_lie.analysis.groups import Groups
 from evals_lie.analysis.slices import places_by
 from evals_lie.case import Check
@@ -109,7 +109,7 @@ class CheckReport(Gate):
     def rule(self) -> str:
         rules = []
         if self.min_pass is not None:
-            rules.append(f"at least {share(self.min_pass)} of the rows pass")
+            rules.append(share_rule(self.min_pass))
         if self.comparison is not None:
             rules.append(self.comparison.rule)
         return ", and ".join(rules)

@@ -109,6 +109,12 @@ def share(rate: float) -> str:
     return f"{rate * 100:g}%"
 
 
+def share_rule(min_pass: float) -> str:
+    if min_pass == 1:
+        return "every row passes"
+    return f"at least {share(min_pass)} of the rows pass"
+
+
 def errors_doubt(tally: Tally, min_pass: float, ids: Iterable[str]) -> list[Doubt]:
     """If the rows with an error could put the rate on either side of the bar."""
     if tally.gate(min_pass) != NOT_MEASURED:

@@ -36,7 +36,7 @@ def question_of(case: Case, table: Table) -> Question:
         return Question(*asked, reference, evidence)
     if (passages := case.expected.get(GOLD, ())) or not table.has("evidence"):
         return Unquoted(*asked, reference, [], passages)
-    if reference:
+    if reference and "evidence" not in case.expected:  # An empty list is explicit.
         return Unquoted(*asked, reference, [], is_unclear=True)
     return Question(*asked, "", [])
 

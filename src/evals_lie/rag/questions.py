@@ -10,7 +10,7 @@ DECLINE = (
 )
 TWO_READINGS = (
     "the row has a reference, but no evidence. Add the evidence or, if the documents "
-    "cannot answer it, take out the reference"
+    "cannot answer it, write [] there"
 )
 
 
@@ -47,7 +47,7 @@ def read_questions(file: Path) -> list[Question]:
     for row in read_rows(file, ["question", "evidence", "reference"]):
         if evidence := row.phrases("evidence"):
             row.filled("reference")
-        elif row.text("reference"):
+        elif row.text("reference") and "evidence" not in row.cells:
             raise row.error(f"{TWO_READINGS}.")
         text = row.filled("question")
         questions.append(Question(row.id, text, row.text("reference"), evidence))

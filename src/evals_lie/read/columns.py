@@ -16,7 +16,8 @@ _CANONICAL: dict[str, str] = {
 
 # Each is matched against a name's words, in lower case and with one space between.
 _A_CHECK = re.compile(
-    r"^(must|should|never|expect|assert|do ?n[o']?t\b)"
+    r"^(must|should|never)(\b|n[o']?t|contain|include|say|mention|call|equal|match)"
+    r"|^(expected|(expect(s|ations?)?|assert(s|ions?)?|do ?n[o']?t)\b)"
     r"|\b(bans?|banned|forbid\w*|prohibit\w*|disallow\w*|avoid|taboo|not allowed)\b"
     r"|\b(ban|black|block|deny) ?list|\bcontains?$|^(not )?contain\b"
     r"|\bkeywords?\b|regex"
