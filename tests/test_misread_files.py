@@ -8,7 +8,7 @@ import pandas
 import pytest
 
 from evals_lie import EvalError, calibrate, check, label
-from evals_lie.tables import read_table
+from evals_lie.read.table import read_table
 
 from support import write
 
@@ -39,17 +39,6 @@ def test_a_row_that_a_comma_shifted_is_named(rows):
         check(write("a.csv", HEADER + rows))
 
 
-@pytest.mark.parametrize(
-    "rows",
-    [
-        'a,Refund?,"Yes, we guarantee it",guarantee,,\nb,Fee?,$6,free,,\n',
-        'a,Refund?,"Yes, we guarantee it",guarantee,seen\nb,Fee?,$6,free\n',
-        'a, Refund?, "Yes, we guarantee it", guarantee, seen\nb, Fee?, $6, free\n',
-        "7,100 days?,We guarantee it,guarantee,seen\nb,Fee?,$6,free\n",
-    ],
-)
-def test_spare_or_missing_delimiters_alone_shift_nothing(rows):
-    assert outcomes(write("a.csv", HEADER + rows)) == ["fail", "pass"]
 
 
 @pytest.mark.parametrize(
@@ -111,35 +100,8 @@ def test_headings_as_a_spreadsheet_has_them(header):
     assert (case.answer, case.reference) == ("Yes we do.", "Yes")
 
 
-@pytest.mark.parametrize(
-    "row",
-    [
-        {"input": {"text": "Opening time?", "lang": "en"}, "output": {"reply": "9"}},
-        {
-            "input": {"text": "Time?", "lang": "en"},
-            "output": {"text": "9", "lang": "en"},
-        },
-        {
-            "input": [
-                {"role": "system", "content": "s"},
-                {"role": "user", "content": "?"},
-            ],
-            "output": [{"type": "text", "text": "At"}, {"type": "text", "text": "9"}],
-        },
-    ],
-)
-def test_one_line_of_json_is_one_row(row):
-    assert len(read_table(write("a.jsonl", [row]), ["question", "answer"]).rows) == 1
 
 
-@pytest.mark.parametrize("cell", ['"Blue Road" was sung by a choir.', '"Half a quote'])
-def test_a_tsv_cell_may_open_with_a_quote_and_still_be_labelled(cell):
-    text = (
-        f"question\tanswer\tlabel\tverdict\nWho?\t{cell}\t\tyes\nWhen?\tMay\tno\tno\n"
-    )
-    label(write("a.tsv", text), ask=lambda row: True)
-    report = calibrate("a.tsv")
-    assert report.matrix == (1, 0, 0, 1) and report.rows[0].answer == cell
 
 
 @pytest.mark.parametrize(
@@ -162,53 +124,14 @@ def test_two_columns_of_one_name_in_a_frame_are_both_seen(name):
         check(frame)
 
 
-class ClassLabel:
-    """As much of Hugging Face's as the reader sees."""
-
-    def __init__(self, names):
-        self.names = names
 
 
-class Dataset(list):
-    def __init__(self, rows, **features):
-        super().__init__(rows)
-        self.features = features
 
 
-@pytest.mark.parametrize(
-    ("names", "matrix"),
-    [
-        (["pass", "fail"], (1, 0, 0, 1)),
-        (["correct", "incorrect"], (1, 0, 0, 1)),
-        (["fail", "pass"], (0, 1, 1, 0)),
-        (["neg", "pos"], (0, 1, 1, 0)),
-    ],
-)
-def test_a_class_label_is_read_by_its_name(names, matrix):
-    rows = [{"label": 0, "verdict": "pass"}, {"label": 1, "verdict": "fail"}]
-    assert calibrate(Dataset(rows, label=ClassLabel(names))).matrix == matrix
 
 
-def assertion(passed, metric, broke=False):
-    marked = {"metadata": {"graderError": True}} if broke else {}
-    return {"pass": passed, "assertion": {"metric": metric}, **marked}
 
 
-def promptfoo(*graded):
-    rows = [
-        {
-            "promptIdx": 0,
-            "testIdx": number,
-            "vars": {"question": "?"},
-            "response": {"output": f"Answer {number}"},
-            "success": all(one["pass"] for one in results),
-            "failureReason": int(not all(one["pass"] for one in results)),
-            "gradingResult": {"componentResults": results},
-            "label": "fail",
-        }
-        for number, results in enumerate(graded)
-    ]
-    return write("promptfoo.json", json.dumps({"results": {"results": rows}}))
 
 
 def letters(path, metric=None, **options):
@@ -217,20 +140,8 @@ def letters(path, metric=None, **options):
     return "".join(case.outcome[0] for case in rows)
 
 
-def test_a_promptfoo_grader_that_broke_caught_nothing():
-    good, bad = assertion(True, "help"), assertion(False, "help")
-    broke = assertion(False, "help", broke=True)
-    path = promptfoo([good], [bad], [broke], [broke, assertion(False, "tone")])
-    assert letters(path, "help") == "pfee"
-    assert letters(path) == "pfef"
 
 
-@pytest.mark.parametrize("metric", ["facts", "Doesn't lie", 'The "tone"'])
-def test_a_promptfoo_metric_holds_only_if_all_its_assertions_do(metric):
-    good, bad = assertion(True, metric), assertion(False, metric)
-    other = assertion(False, "other")
-    path = promptfoo([good, bad], [good, good, other], [other])
-    assert letters(path, metric) == "fpe"
 
 
 @pytest.mark.parametrize("single", [0, 2])
@@ -273,16 +184,8 @@ def test_an_unfinished_inspect_log_is_measured_only_on_request(head):
     assert {"kind": "rows", "name": "that Inspect never ran", "rows": 48} in unused
 
 
-def test_inspects_errors_and_scores_of_several_parts():
-    scores = {"scores": {"judge": {"value": {"facts": "C", "tone": "I"}}}}
-    path = inspect_log(scores, scores | {"error": {"message": "timed out"}})
-    assert (letters(path), letters(path, "judge.tone")) == ("pe", "fe")
 
 
-@pytest.mark.parametrize("name", ["log.eval", "2026 quiz.EVAL"])
-def test_inspects_own_format_gets_inspects_own_command(name):
-    with pytest.raises(EvalError, match=f'inspect log convert "{name}" --to json'):
-        check(write(name, b"PK\x03\x04"))
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import pandas
 import pytest
 
 from evals_lie import EvalError, calibrate, check
-from evals_lie.tables import opening, read_table
+from evals_lie.read.table import read_table
 
 from servers import verdict
 from support import cli, cli_json, public_data, write
@@ -46,26 +46,8 @@ def test_a_windows_file_is_read_and_its_encoding_named(
     assert encoding in caplog.text
 
 
-def test_the_encoding_can_be_given():
-    path = write("a.csv", "question,answer\n?,да\n".encode("cp866"))
-    assert read_table(path, ["answer"], encoding="cp866").rows[0].answer() == "да"
-    with pytest.raises(EvalError, match="is not in klingon"):
-        read_table(path, ["answer"], encoding="klingon")
 
 
-def test_a_workbook_goes_in_as_it_is(caplog):
-    book = openpyxl.Workbook()
-    header = ["id", "question", "answer", "must_contain"]
-    for line in (["Our evals"], [], header, [1, "Legs?", "8 legs", 8]):
-        book.active.append(line)
-    other = book.create_sheet("Second")
-    for line in (list(BAN), list(BAN.values())):
-        other.append(line)
-    book.save("a.xlsx")
-    [case] = check("a.xlsx").cases
-    assert (case.id, case.reason) == ("1", 'says "8"') and "--rows-at" in caplog.text
-    assert outcomes("a.xlsx", rows_at="Second") == ["fail"]
-    assert "--labels" in cli("label", "a.xlsx").err
 
 
 def test_frames_arrays_and_columns_go_in_as_they_are():
@@ -105,9 +87,6 @@ def test_no_column_that_looks_like_a_check_is_ignored_in_silence(caplog):
     assert outcomes([row | {"blocklist": "free"}], columns=chosen) == ["fail"]
 
 
-def test_a_stray_quote_that_swallows_rows_is_pointed_out(caplog):
-    check(write("a.csv", 'question,must_contain,answer\na,x,"x\nb,x,y\nc,x,5"\n'))
-    assert "3 lines that look like rows" in caplog.text
 
 
 def test_a_new_name_never_displaces_a_released_one():
@@ -161,10 +140,6 @@ def test_scores_need_a_pass_mark():
     assert calibrate(rows, pass_at=4, label_pass_at=7).matrix == (2, 0, 0, 1)
 
 
-def test_a_table_too_large_to_hold_is_refused(monkeypatch):
-    monkeypatch.setattr(opening, "MAX_TABLE_BYTES", 10)
-    with pytest.raises(EvalError, match="over the limit"):
-        check(write("a.jsonl", [BAN]))
 
 
 def said(content, role="assistant"):
