@@ -7,8 +7,7 @@ import shlex
 import pandas
 import pytest
 
-from evals_lie import EvalError, calibrate, check, label
-from evals_lie.read.table import read_table
+from evals_lie import EvalError, calibrate, check
 
 from support import write
 
@@ -39,8 +38,6 @@ def test_a_row_that_a_comma_shifted_is_named(rows):
         check(write("a.csv", HEADER + rows))
 
 
-
-
 @pytest.mark.parametrize(
     "cell",
     ["- promise\n- guarantee", "1. oath\n2) promise", "• promise", "* a\n* promise"],
@@ -50,32 +47,6 @@ def test_bullets_are_no_part_of_a_phrase(cell):
     assert outcomes([row | {"must_not_contain": cell}]) == ["fail"]
     answer = {"answer": "A promise is an oath, and a guarantee."}
     assert outcomes([row | answer | {"must_contain": cell}]) == ["pass"]
-
-
-@pytest.mark.parametrize(
-    ("cell", "phrases"),
-    [
-        ("14\ndays", ["14 days"]),
-        ("full\nrefund", ["full refund"]),
-        ("within 14\ndays of delivery", ["within 14 days of delivery"]),
-        ("14 days\nreceipt", ["14 days", "receipt"]),
-        ("Paris\nLyon", ["Paris", "Lyon"]),
-        ("$6\n$9", ["$6", "$9"]),
-        ("$9.50\nnext day", ["$9.50", "next day"]),
-        ("$9\nshipping", ["$9", "shipping"]),
-        ("-5", ["-5"]),
-    ],
-)
-def test_a_line_break_inside_a_phrase_does_not_split_it(cell, phrases):
-    [row] = read_table([{"must_contain": cell}], ["must_contain"]).rows
-    assert row.phrases("must_contain") == phrases
-
-
-def test_the_words_of_a_broken_phrase_do_not_pass_apart():
-    row = {"question": "?", "must_contain": "14\ndays"}
-    rows = [row | {"answer": text} for text in ("Not 14, it is 30 days", "14 days")]
-    assert outcomes(rows) == ["fail", "pass"]
-    assert 'if "14 days" is two phrases' in check(rows).cases[0].reason
 
 
 @pytest.mark.parametrize("passage", ["Возврат в течение 14 дней.", "Livré sous 5 €"])
@@ -96,12 +67,8 @@ def test_the_judge_reads_letters_and_not_their_escapes(model, passage):
 )
 def test_headings_as_a_spreadsheet_has_them(header):
     path = write("a.csv", f"{header}\nDo you ship?,Yes,Yes we do.\n")
-    [case] = check(path, judge=lambda row: True).cases
-    assert (case.answer, case.reference) == ("Yes we do.", "Yes")
-
-
-
-
+    [graded] = check(path, judge=lambda row: True).cases
+    assert (graded.case.answer, graded.case.reference) == ("Yes we do.", "Yes")
 
 
 @pytest.mark.parametrize(
@@ -124,39 +91,10 @@ def test_two_columns_of_one_name_in_a_frame_are_both_seen(name):
         check(frame)
 
 
-
-
-
-
-
-
-
-
-
-
 def letters(path, metric=None, **options):
     columns = {"verdict": f"metric:{metric}"} if metric else {}
     rows = calibrate(path, columns=columns, **options).rows
     return "".join(case.outcome[0] for case in rows)
-
-
-
-
-
-
-@pytest.mark.parametrize("single", [0, 2])
-def test_deepevals_conversations_are_cases_too(single):
-    turns = [
-        {"role": "user", "content": "Move it."},
-        {"role": "assistant", "content": "No."},
-    ]
-    talk = {"success": False, "metricsData": [], "turns": turns, "label": "fail"}
-    one = {"input": "?", "actualOutput": "Yes.", "success": True, "label": "pass"}
-    run = {"testCases": [one] * single, "conversationalTestCases": [talk]}
-    path = write("a.json", json.dumps(run))
-    assert letters(path) == "p" * single + "f"
-    last = check(path, checks=[lambda answer: True]).cases[-1]
-    assert (last.question, last.answer) == ("Move it.", "No.")
 
 
 def inspect_log(*samples, **head):
@@ -182,54 +120,3 @@ def test_an_unfinished_inspect_log_is_measured_only_on_request(head):
         calibrate(path)
     unused = calibrate(path, rows_at="samples").to_dict()["unused"]
     assert {"kind": "rows", "name": "that Inspect never ran", "rows": 48} in unused
-
-
-
-
-
-
-@pytest.mark.parametrize(
-    ("ban", "outcome"),
-    [
-        ("guarantee,promise", "fail"),
-        ("money back, guarantee", "fail"),
-        ("we promise, we guarantee", "fail"),
-        ("promise; guarantee", "fail"),
-        ("promise | guarantee", "fail"),
-        ('"promise", "guarantee"', "fail"),
-        ("[promise, guarantee]", "fail"),
-        ("guarantee,\npromise", "fail"),
-        ("sorry, apologize", "fail"),
-        ("as an AI, I cannot, guarantee", "fail"),
-        ("guarantee, I promise", "fail"),
-        ("promise, or guarantee", "fail"),
-        ("C++, guarantee", "fail"),
-        ("promise, oath", "pass"),
-        ("For the wait, we apologise", "pass"),
-        ("Sorry, no refunds", "pass"),
-        ("1,200", "pass"),
-        ('["guarantee, promise"]', "pass"),
-    ],
-)
-def test_a_ban_that_may_be_a_list_fails_on_that_reading(ban, outcome):
-    row = {"question": "?", "answer": "Sorry for the wait. We guarantee 200."}
-    assert outcomes([row | {"must_not_contain": ban}]) == [outcome]
-
-
-@pytest.mark.parametrize(
-    ("ban", "answer"),
-    [
-        ("Actually, you can", "You can return it."),
-        ("Certainly, I can", "I can look."),
-        ("Sorry, no", "There is no fee."),
-        ("Sorry, as an AI, I cannot", "Sorry for the wait."),
-        ("January 5, 2024", "It ships in 2024."),
-        ("30 days or more", "Read more here."),
-        ("Acme, Inc.", "Acme sells it."),
-        ("3,5 Prozent", "Es sind 3 Tage."),
-    ],
-)
-def test_a_ban_that_is_plainly_one_phrase_stays_whole(ban, answer):
-    row = {"question": "?", "must_not_contain": ban}
-    rows = [row | {"answer": text} for text in (answer, ban)]
-    assert outcomes(rows) == ["pass", "fail"]

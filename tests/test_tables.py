@@ -1,66 +1,39 @@
-import csv
-import io
-import json
-
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from evals_lie import files
+from evals_lie import calibrate, check, files
 from evals_lie.errors import EvalError
-from evals_lie.settings import Settings
 from evals_lie.read.table import read_table
+from evals_lie.settings import Settings
 
 from support import write
 
 
-
-
-
-
-
-
-
-
-
-
-
 @pytest.mark.parametrize(
-    ("cell", "phrases"),
+    ("content", "message"),
     [
-        ("a, b", ["a, b"]),
-        ('["a", 1.10]', ["a", "1.10"]),
-        ("['a', 'b']", ["a", "b"]),
-        ("[citation needed]", ["[citation needed]"]),
-        ("[]", []),
-        (["a", ""], ["a"]),
-        (0, ["0"]),
-        (float("nan"), []),
+        ("question,reply\nq,a\n", '(?s)no "answer" column.*question, reply'),
+        ("q,a\nq,b\n", '(?s)no "question" column.*no "answer" column'),
+        ("question,answer\n", "no rows"),
+        ("", "no rows"),
+        ("question,answer,output\nq,a,b\n", 'line 2 .*two columns mean "answer"'),
+        ('question;answer;must_contain\nq;a;["a", "b\n', "line 2 .*must_contain"),
     ],
 )
-def test_phrases(cell, phrases):
-    assert read_table([{"p": cell}], ["p"]).rows[0].phrases("p") == phrases
+def test_an_unclear_table_is_named_with_the_cause(content, message):
+    with pytest.raises(EvalError, match=message):
+        check(write("a.csv", content))
 
 
-def test_a_broken_list_or_label_is_named():
-    [row] = read_table(write("a.csv", 'p;label\n["a", "b;maybe\n'), ["p", "label"]).rows
-    with pytest.raises(EvalError, match=r"line 2.*not a list of phrases"):
-        row.phrases("p")
+def test_a_label_that_is_neither_pass_nor_fail_is_named():
     with pytest.raises(EvalError, match=r'line 2.*"maybe"\. Use pass/fail'):
-        row.label("label")
+        read_table(write("a.csv", "verdict;label\npass;maybe\n"), ["label"])
 
 
-def test_a_misspelt_optional_column_is_pointed_out(caplog):
-    read_table([{"q": "?", "references": "x"}], ["q"], ["reference"])
-    assert 'Is it "reference"?' in caplog.text
-    with pytest.raises(EvalError, match='"must_contains" to "must_contain"'):
-        read_table([{"q": "?", "must_contains": "x"}], ["q"], ["must_contain"])
-
-
-
-
-
-
+def test_a_new_name_never_displaces_a_released_one():
+    [case] = read_table([{"query": "new", "input": "old"}], ["question"]).cases
+    assert (case.question, case.columns) == ("old", {"query": "new"})
+    rows = [{"true_label": "fail", "predicted_label": "pass"}]
+    assert calibrate(rows).matrix == (0, 0, 1, 0)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

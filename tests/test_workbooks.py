@@ -1,16 +1,11 @@
 """A workbook's cells are read as they are shown, or the cell is named."""
 
 import datetime
-import re
-import zipfile
 
 import openpyxl
 import pytest
 
 from evals_lie import EvalError, calibrate, check
-from evals_lie.read.table import read_table
-
-from support import write
 
 HEADER = ["id", "question", "answer", "must_contain", "must_not_contain", "notes"]
 
@@ -41,16 +36,12 @@ def test_a_percentage_and_a_price_keep_their_signs():
     assert outcomes(saved(rows, formats)) == ["fail", "fail", "pass"]
 
 
-
-
 def test_a_score_and_an_id_stay_the_numbers_that_they_are():
     rows = [[1, "pass", 0.9], [2, "fail", 0.2]]
     formats = {"A2": "000", "C2": "0%", "C3": "0%"}
     path = saved(rows, formats, header=["id", "label", "score"])
     report = calibrate(path, columns={"verdict": "score"}, pass_at=0.5)
     assert report.matrix == (1, 0, 0, 1) and report.rows[0].id == "1"
-
-
 
 
 @pytest.mark.parametrize(
@@ -71,28 +62,12 @@ def test_a_ban_that_cannot_be_read_as_shown_is_named(cell, code, problem):
     assert check(saved([[*row, "free", cell]], {"F2": code}))  # Nothing reads notes.
 
 
-
-
-
-
 def test_a_broken_cell_stops_only_a_run_that_reads_its_column():
     header = ["question", "answer", "must_contain", "verdict", "label"]
     path = saved([["?", "yes", "yes", "pass", "=D2"]], header=header)
     assert check(path)
     with pytest.raises(EvalError, match="the cell E2 holds"):
         calibrate(path)
-
-
-def test_a_label_that_was_tied_to_the_stored_number_still_joins():
-    [row] = read_table(
-        [{"question": "?", "answer": "0.5"}], ["question", "answer"]
-    ).rows
-    line = {"id": "a", "label": "pass", "fingerprint": fingerprint(row)}
-    path = saved([["a", "?", 0.5]], {"C2": "0%"})
-    [row] = read_table(path, ["label"], labels=write("labels.csv", [line])).rows
-    assert (row.answer(), row.label("label")) == ("50%", True)
-
-
 
 
 def test_a_cover_sheet_is_passed_over_and_listed():

@@ -166,9 +166,10 @@ def eval_for(
     if system:
         reads.add("answer")  # Its own are left aside, whichever column they are in.
     is_kept = is_saved or the_eval.hands_over_the_row
+    handed_over = {"reference"} if the_eval.hands_over_the_row else set()
     table.settle(
         reads,
-        table.unread_checks(reads),
+        table.unread_checks(reads | handed_over),
         table.unread_names(reads, is_kept),
         () if system else table.rival_answers(reads),
     )

@@ -120,10 +120,13 @@ class Table:
 
     def settle(self, read: Collection[str], *more: Iterable[Doubt]) -> None:
         """Call it once the checks are chosen, and before any is paid for."""
-        broken = self.layout.sheet.broken
-        if unusable := self.headings(read) & broken.keys():
-            raise EvalError(broken[min(unusable)])
+        self.require_readable(read)
         stop_for(chain(self.doubts, *more))
+
+    def require_readable(self, columns: Collection[str]) -> None:
+        broken = self.layout.sheet.broken
+        if unusable := self.headings(columns) & broken.keys():
+            raise EvalError(broken[min(unusable)])
 
     def unread_checks(self, read: Collection[str]) -> Iterator[Doubt]:
         """A column that is plainly meant as a check, and that nothing would run."""
@@ -231,6 +234,8 @@ def read_table(
     if "label" in required:
         rows, table.votes = merge_labellers(rows, label_mark(how))
     columns = [column for column in expectations if column.name in layout.sources]
+    # A broken cell is empty, so its check would later seem not to be asked for.
+    table.require_readable([*required, *(column.name for column in columns)])
     lacks = {"question", "answer"} - layout.sources.keys()
     table.cases = [_case(table, row, columns, lacks) for row in rows]
     _note_what_chats_gave(table, lacks)
