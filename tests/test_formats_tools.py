@@ -121,7 +121,7 @@ def test_promptfoos_repeats_are_tries_of_one_task():
     graded = [[assertion(True, None)]] * 3
     sheet = opened(promptfoo(*graded, tasks="aba"))
     assert column(sheet, "tries_of") == list("aba")
-    assert column(sheet, "id") == list("012")
+    assert column(sheet, "id") == [0, 1, 2]
     assert "tries_of" not in opened(promptfoo(*graded, tasks="abc")).paths
 
 
@@ -158,8 +158,8 @@ def test_every_epoch_is_a_try_and_the_first_keeps_its_id():
     wrong = {"id": 0, "epoch": 2, "scores": {"match": {"value": "I"}}}
     path = inspect_log({}, {}, wrong)
     assert letters(path) == "ppf"
-    assert column(opened(path), "id") == ["0", "1", "0#2"]
-    assert column(opened(path), "tries_of") == ["0", "1", "0"]
+    assert column(opened(path), "id") == [0, 1, "0#2"]
+    assert column(opened(path), "tries_of") == [0, 1, 0]
 
 
 @pytest.mark.parametrize(

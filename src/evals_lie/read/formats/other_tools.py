@@ -95,13 +95,14 @@ def _tell_tries_apart(sheet: Sheet, tool: Tool, rows: Results) -> None:
     if len(set(known)) == len(known):
         return
     tries: Counter[str] = Counter()
-    for row, task in zip(rows, tasks, strict=True):
-        name = str(follow(tool.columns["id"], row))
+    own = tool.columns["id"]
+    for row in rows:
+        name = str(follow(own, row))
         tries[name] += 1
-        row["try_id"] = name if tries[name] == 1 else f"{name}#{tries[name]}"
-        row["tries_of"] = name if task is None else str(task)
-    sheet.paths |= {"id": "try_id", "tries_of": "tries_of"}
-    sheet.used |= {"id", "epoch"}
+        if tries[name] > 1:  # The first keeps the id that its labels were given for.
+            row["try_id"] = f"{name}#{tries[name]}"
+    sheet.paths |= {"id": f"try_id || {own}", "tries_of": f"{tool.task} || {own}"}
+    sheet.used |= {"epoch", "repeatIndex"}
 
 
 def _doubt_unfinished(sheet: Sheet, whole: dict[str, Any], wanted: Wanted) -> None:
@@ -146,7 +147,7 @@ def _add_verdicts(sheet: Sheet, tool: Tool, rows: Results, wanted: Wanted) -> No
         _use_the_first(sheet, tool.name, list(columns), rows)
         return
     sheet.used.update(columns)
-    if len(columns) > 1:
+    if len(columns) > 1 and not sheet.doubts:
         said = "the verdict is that of all of %s's metrics together. %s"
         log.info(said, tool.name, _choices(list(columns)))
 
