@@ -2,16 +2,15 @@
 
 import csv
 import json
-from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from chat_shapes import SHAPES, anthropic, called, openai, said, user
 
 from evals_lie import EvalError, calibrate, check
-from evals_lie.tables import read_table
-from evals_lie.tables.chats import final_text
-from evals_lie.tables.labels import fingerprint
+from evals_lie.marks import digest
+from evals_lie.read.table import read_table
 
 from support import write
 
@@ -20,13 +19,29 @@ REFUSED = [user("Book table 5."), *called("book", "REFUSED: taken", table=5)]
 SEEN = 'user: Book table 5.\nassistant calls book({"table": 5})\ntool: REFUSED: taken'
 
 
+def graded(rows, **options):
+    return [SimpleNamespace(**c) for c in check(rows, **options).to_dict()["cases"]]
+
+
 def judged(row, **options):
     """The row as a judge gets it, and the case."""
     seen = []
-    report = check(
+    [case] = graded(
         write("a.jsonl", [row]), judge=lambda r: not seen.append(r), **options
     )
-    return seen[0], report.cases[0]
+    return seen[0], case
+
+
+def final_text(answer):
+    return read_table([{"answer": answer}], ["answer"]).cases[0].text
+
+
+def joins(row, question, answer):
+    """Whether the row gets a label that a release gave to these two texts."""
+    mark = "x" + digest(question, answer)[:8]
+    labels = write("l.jsonl", [{"id": "a", "label": "pass", "fingerprint": mark}])
+    table = read_table([row | {"id": "a"}], ["label"], how={"labels": labels})
+    return bool(table.cases[0].label)
 
 
 @every_shape
@@ -63,12 +78,6 @@ def test_a_result_after_the_answer_stays_out_of_a_recorded_prompt_and_is_listed(
     assert "closing tool result" in [thing["name"] for thing in unused]
     other = {"messages": list(anthropic(row["messages"]))}
     assert judged(other)[0]["conversation"] == SEEN
-
-
-def test_calibrate_says_too_that_a_last_turn_has_no_reply(caplog):
-    chat = [user("Hello."), said("Hello!"), user("Where is my parcel?")]
-    calibrate([{"messages": chat, "label": "pass"}], judge=lambda _: True)
-    assert "has no reply" in caplog.text
 
 
 def test_a_call_is_not_something_that_the_customer_was_told():
@@ -132,21 +141,14 @@ def test_beside_an_answer_the_question_is_the_last_user_turn():
     seen, case = judged({"messages": HISTORY, "response": "At the depot."})
     assert (case.question, case.answer) == ("And parcel 42?", "At the depot.")
     assert "In the van." in seen["conversation"]
-    [case] = check([{"messages": HISTORY}], system=str, judge=lambda _: True).cases
+    [case] = graded([{"messages": HISTORY}], system=str, judge=lambda _: True)
     assert case.question == case.answer == "And parcel 42?"
 
 
 def test_a_label_that_was_tied_to_the_earlier_question_still_joins():
-    rows = [{"id": "a", "messages": HISTORY, "answer": "At the depot."}]
-    [old] = read_table(
-        [{"question": HISTORY[0]["content"]} | rows[0]], ["question", "answer"]
-    ).rows
-    labels = write(
-        "l.jsonl", [{"id": "a", "label": "pass", "fingerprint": fingerprint(old)}]
-    )
-    assert read_table(rows, ["label"], labels=labels).rows[0].label("label")
-    rows[0]["answer"] = "Lost."
-    assert read_table(rows, ["label"], labels=labels).rows[0].label("label") is None
+    read = HISTORY[0]["content"], "At the depot."
+    assert joins({"messages": HISTORY, "answer": "At the depot."}, *read)
+    assert not joins({"messages": HISTORY, "answer": "Lost."}, *read)
 
 
 @pytest.mark.parametrize("column", ["messages", "question"])
@@ -172,10 +174,13 @@ def test_what_is_attached_to_a_message_is_listed(key):
     assert left["name"] == "attachment"
 
 
-def test_a_last_turn_with_no_reply_gets_a_caution():
+def test_a_last_turn_with_no_reply_is_an_error_unless_it_closes_the_chat():
     row = {"messages": HISTORY, "must_not_contain": "cannot"}
-    assert "1 chat ends with a user turn" in " ".join(check([row]).cautions)
-    assert not check([row | {"answer": "At the depot."}]).cautions
+    [case] = graded([row])
+    assert case.outcome == "error" and "--closing-turn" in case.reason
+    assert check([row], closing_turn=True)
+    assert check([row | {"answer": "At the depot."}])
+    assert graded([row | {"must_not_contain": "van"}])[0].outcome == "fail"
 
 
 @pytest.mark.parametrize("save", [json.dumps, lambda calls: calls[0], tuple])
@@ -185,19 +190,10 @@ def test_calls_are_found_however_their_list_was_saved(save):
     assert check([{"messages": chat, "forbidden_tools": "cancel"}])
 
 
-def test_a_chat_that_cannot_be_read_is_named(caplog):
-    chat = [user("Hi."), said([{"type": "hologram"}])]
-    assert not check(
-        [{"question": "Hi.", "messages": chat, "answer": "", "must_not_contain": "x"}]
-    )
-    assert "row 1: the chat is left out" in caplog.text
-
-
-def test_the_one_item_that_is_no_message_is_named(caplog):
-    chat = [user("Hello."), {"type": "item_reference", "id": "x"}, said("Hello.")]
-    with pytest.raises(EvalError):
-        check([{"messages": chat, "must_contain": "Hello"}])
-    assert "item_reference" in caplog.text
+@pytest.mark.parametrize("odd", [said([{"type": "hologram"}]), {"type": "reference"}])
+def test_a_chat_that_cannot_be_read_is_its_rows_error(odd):
+    [case] = graded([{"messages": [user("Hi."), odd], "must_not_contain": "x"}])
+    assert case.outcome == "error"
 
 
 def test_the_role_agent_is_the_assistant():
@@ -212,7 +208,7 @@ def test_the_users_own_words_do_not_pass_a_probe(save):
     with Path("a.csv").open("w", newline="") as file:
         cells = [save({"messages": [asked]}), save(state), "14 days"]
         csv.writer(file).writerows([["input", "output", "must_contain"], cells])
-    [case] = check("a.csv").cases
+    [case] = graded("a.csv")
     assert (case.question, case.outcome) == ("Is the limit 14 days?", "fail")
 
 
@@ -243,9 +239,9 @@ def test_spans_are_not_graded_as_if_each_were_an_answer(trace, parent):
     root = {trace: "t", parent: None, "input": "Cancel it.", "output": "Cancelled."}
     tool = root | {parent: "s", "input": "Z7", "output": "ok"}
     with pytest.raises(EvalError, match="one row for each trace"):
-        read_table(write("a.jsonl", [root, tool]), ["question", "answer"])
+        check(write("a.jsonl", [root, tool]), checks=[bool])
     roots = write("b.jsonl", [root, root | {trace: "u"}])
-    assert len(read_table(roots, ["question", "answer"]).rows) == 2
+    assert check(roots, checks=[bool]).tally.passed == 2
 
 
 CITED = [
@@ -267,23 +263,14 @@ STATE = {"messages": [user("When?")]}
     ],
 )
 def test_a_label_joins_a_chat_that_was_once_read_as_other_text(row, question, answer):
-    [blank] = read_table([{"answer": "-"}], ["answer"]).rows
-    old = replace(blank, cells={"question": question, "answer": answer})
-    line = {"id": "a", "label": "pass", "fingerprint": fingerprint(old)}
-    labels = write("l.jsonl", [line])
-    table = read_table([row | {"id": "a"}], ["answer", "label"], labels=labels)
-    assert table.rows[0].label("label")
+    assert joins(row, question, answer)
 
 
 @pytest.mark.parametrize("answer", ["", None, "Later."])
 def test_a_label_for_a_chats_reply_does_not_join_another_answer(answer):
-    row = {"id": "a", "messages": [user("When?"), said("Soon.")]}
-    [read] = read_table([row], ["question", "answer"]).rows
-    line = {"id": "a", "label": "pass", "fingerprint": fingerprint(read)}
-    labels = write("l.jsonl", [line])
-    rows = [row | {"question": "When?", "answer": answer}]
-    table = read_table(rows, ["answer", "label"], labels=labels)
-    assert table.rows[0].label("label") is None
+    row = {"messages": [user("When?"), said("Soon.")]}
+    assert joins(row, "When?", "Soon.")
+    assert not joins(row | {"question": "When?", "answer": answer}, "When?", "Soon.")
 
 
 @pytest.mark.parametrize(
@@ -296,15 +283,15 @@ def test_a_label_for_a_chats_reply_does_not_join_another_answer(answer):
 )
 def test_a_flag_is_no_call(flag, unread):
     chat = [user("Hi"), said("Hello.") | flag]
-    [row] = read_table([{"messages": chat}], ["answer"]).rows
-    assert (row._trace.calls, row._trace.unread) == ([], unread)
+    table = read_table([{"messages": chat}], ["answer"])
+    assert table.cases[0].calls == []
+    assert {name for _, name in table.left_out} == unread
 
 
-def test_a_chat_of_nothing_but_an_approval_is_no_crash(caplog):
+def test_a_chat_of_nothing_but_an_approval_is_no_crash():
     bare = [{"role": "tool", "content": [{"type": "tool-approval-response"}]}]
     row = {"question": "When?", "must_contain": "Soon"}
-    assert check([row | {"messages": bare, "answer": "Soon."}])
-    assert "the chat is left out" in caplog.text
+    assert graded([row | {"messages": bare, "answer": "Soon."}])[0].outcome != "fail"
     chat = [user("Hi"), said("Hello.")]
-    [case] = check([row | {"messages": chat, "answer": bare}]).cases
+    [case] = graded([row | {"messages": chat, "answer": bare}])
     assert case.outcome == "error" and "no assistant turn" in case.reason

@@ -9,9 +9,7 @@ import pytest
 from chat_shapes import SHAPES, anthropic, called, openai, said, user
 
 from evals_lie import LLM, EvalError, audit, check
-from evals_lie._checks.calls import arguments_of
-from evals_lie.tables import read_table
-from evals_lie.tables._agent_rows import calls_of
+from evals_lie.read.table import read_table
 
 from support import cli, cli_json, load, public_data, write
 
@@ -98,10 +96,15 @@ def test_ignored_tools_are_left_out_on_both_sides_but_stay_banned():
 
 def test_a_call_that_failed_did_not_happen():
     row = run_of(called("refund", "Error: too late", order="A1"), expected=[REFUND])
+    why = 'fail: failed call: refund({"order": "A1"}) -> Error: too late'
+    assert reason(row) == reason(row, tool_error="^Error") == why
+
+
+def test_only_tool_error_excuses_a_failed_call_from_being_one_too_many():
+    row = run_of(called("refund", "Error: busy", order="A1"), DO, expected=[REFUND])
     assert not reason(row)
-    assert reason(row, tool_error="^Error") == (
-        'fail: failed call: refund({"order": "A1"}) -> Error: too late'
-    )
+    assert reason(row, tool_match="same").startswith("fail: extra call")
+    assert not reason(row, tool_match="same", tool_error="^Error")
 
 
 def test_saying_so_is_not_doing_it():
@@ -147,12 +150,12 @@ def test_calls_with_no_trace_to_compare_exit_2(ask, history):
 @pytest.mark.parametrize(
     ("row", "options", "problem"),
     [
-        (run_of(expected=[{"name": "f", "params": {"a": 1}}]), {}, "cannot read"),
-        (run_of(expected=[{"name": "f", "args": "{a"}]), {}, "cannot read"),
-        (run_of(expected=[{"name": "f", "order": "A7"}]), {}, "cannot read"),
-        (run_of(expected=[{"function": {"name": "f", "with": 1}}]), {}, "cannot read"),
-        (run_of(expected=[{"tool": "f", "tool_input": "A7"}]), {}, "cannot read"),
-        ({"messages": DO, "expected_tool_call": ["f"]}, {}, "rename the column"),
+        (run_of(expected=[{"name": "f", "params": {"a": 1}}]), {}, "unreadable"),
+        (run_of(expected=[{"name": "f", "args": "{a"}]), {}, "unreadable"),
+        (run_of(expected=[{"name": "f", "order": "A7"}]), {}, "unreadable"),
+        (run_of(expected=[{"function": {"name": "f", "with": 1}}]), {}, "unreadable"),
+        (run_of(expected=[{"tool": "f", "tool_input": "A7"}]), {}, "unreadable"),
+        ({"messages": DO, "expected_tool_call": ["f"]}, {}, "looks like a check"),
         (run_of(expected='["f"'), {}, "not a list"),
         (run_of(expected=["f"]), {"tool_match": "exact"}, "contains, same or ordered"),
         (run_of(expected=["f"]), {"tool_error": "("}, "no regular expression"),
@@ -165,10 +168,12 @@ def test_bad_input_stops_the_run(row, options, problem):
         check([row], **options)
 
 
-def test_an_expectation_that_cannot_fail_gets_a_caution():
-    rows = [run_of(DO, expected=[])]
-    assert "--tool-match same" in " ".join(check(rows).cautions)
-    assert not check(rows, tool_match="same").cautions
+def test_an_expectation_that_cannot_fail_is_no_check():
+    row = run_of(DO, expected=[])
+    assert reason(row).startswith("error") and "--tool-match same" in reason(row)
+    assert reason(row, tool_match="same").startswith("fail")
+    assert not reason(row | {"must_contain": "Refunded"})
+    assert not reason(run_of(expected=[]))
 
 
 def test_an_agent_gets_the_chat_so_far_and_only_its_own_calls_count():
@@ -282,8 +287,7 @@ def test_what_deepeval_says_about_an_expected_call_is_no_argument():
 )
 def test_a_call_that_was_refused_has_that_as_its_result(messages):
     row = run_of(messages, expected=[REFUND])
-    assert not reason(row, tool_match="same")
-    assert reason(row, tool_error="^Error").startswith("fail: failed call")
+    assert reason(row, tool_match="same").startswith("fail: failed call")
 
 
 def test_a_judge_sees_the_agents_new_trace_and_not_the_saved_one():
@@ -401,13 +405,15 @@ def tau_rows(shape):
 def test_the_way_of_matching_decides_gpt_4os_score_on_tau_bench():
     rows, writes = tau_rows(anthropic), {"tool_match": "same", "ignore_tool": READS}
     ways = [{"tool_match": "ordered"}, {}, writes, writes | {"tool_error": "^Error"}]
-    assert [check(rows, **way).tally.passed for way in ways] == [12, 76, 77, 87]
+    tallies = [check(rows, **way).tally for way in ways]
+    assert [tally.passed for tally in tallies] == [12, 50, 77, 87]
+    assert [tally.errors for tally in tallies] == [0, 26, 0, 0]
 
 
 @cache
 def tau_calls(shape):
-    rows = read_table(tau_rows(shape), ["question"]).rows
-    return [[(c.name, arguments_of(c), c.result) for c in calls_of(r)] for r in rows]
+    cases = read_table(tau_rows(shape), ["question"]).cases
+    return [[(c.name, c.parsed_arguments, c.result) for c in r.calls] for r in cases]
 
 
 @pytest.mark.parametrize("shape", SHAPES[1:], ids=lambda s: s.__name__)
