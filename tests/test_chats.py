@@ -20,7 +20,10 @@ SEEN = 'user: Book table 5.\nassistant calls book({"table": 5})\ntool: REFUSED: 
 
 
 def graded(rows, **options):
-    return [SimpleNamespace(**c) for c in check(rows, **options).to_dict()["cases"]]
+    """The cases, as a saved run has them."""
+    check(rows, out="run.json", **options)
+    cases = json.loads(Path("run.json").read_bytes())["cases"]
+    return [SimpleNamespace(**case) for case in cases]
 
 
 def judged(row, **options):
