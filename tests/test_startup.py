@@ -29,14 +29,14 @@ def test_the_first_step_loads_no_reader_matcher_or_command():
     ours = [name for name in loaded if name.startswith("evals_lie.")]
     parts = {name.split(".")[1] for name in ours}
     assert "judge" in parts and len(ours) <= 35
-    assert not parts & {"tables", "matching", "commands", "rag", "cli", "web"}
+    assert not parts & {"read", "matching", "commands", "rag", "cli", "web"}
     assert not loaded & HEAVY
 
 
 @pytest.mark.parametrize("step", ["01_judge/07_ci_gate.py", "02_rag/02_blame.py"])
 def test_a_step_that_reads_a_table_and_grades_loads_no_heavy_library(step):
     loaded = loaded_by(step)
-    assert "evals_lie.tables" in loaded and not loaded & HEAVY
+    assert "evals_lie.read" in loaded and not loaded & HEAVY
 
 
 @pytest.mark.parametrize(("ask", "shape"), [(grade, Verdict), (pick, Winner)])

@@ -68,8 +68,8 @@ class Case:
             texts.append(as_json(self.answer))
         if self.trace:
             sent = (s.text for s in self.trace.own_steps if s.role == "assistant")
-            texts += map(as_text, sent)
-        return list(dict.fromkeys(texts))
+            return list(dict.fromkeys([*texts, *map(as_text, sent)]))
+        return texts
 
     @property
     def reply(self) -> str:

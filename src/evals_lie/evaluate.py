@@ -195,6 +195,8 @@ class Eval:
         if len(results) == 1:
             [only] = results.values()
             return only
+        if not self.judges:
+            return all_of(list(results.values()))
         judged = {c.name: results[c.name] for c in self.judges if c.name in results}
         if len(judged) > 1:
             results = results | {

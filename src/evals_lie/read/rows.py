@@ -304,26 +304,26 @@ def _gold_apart(
 def named_rows(layout: Layout) -> list[Row]:
     """Each record gives up our cells, and is what is left of its row."""
     sheet, paths = layout.sheet, layout.paths
-    moves = [(c, n) for c, ns in layout.sources.items() if c not in paths for n in ns]
-    taken = {name for _, name in moves}
+    rows = [Row(layout, n, {}, record) for n, record in enumerate(sheet.records, 1)]
     # Labels are tied to the text of these two, so they stay as they are.
     tied = {*layout.sources.get("question", ()), *layout.sources.get("answer", ())}
-    rows = []
-    for number, record in enumerate(sheet.records, 1):
-        row = Row(layout, number, {}, record)
-        for name, cell in record.items():
-            if isinstance(cell, str) and "\\u" in cell and name not in tied:
+    for name in layout.held.keys() - tied:
+        for record in sheet.records:
+            if isinstance(cell := record.get(name), str) and "\\u" in cell:
                 record[name] = _unescaped(cell)
-        for column, path in paths.items():
-            if (found := follow(path, record)) not in (None, ""):
+    for column, path in paths.items():
+        for row in rows:
+            if (found := follow(path, row.others)) not in (None, ""):
                 row.cells[column] = found
-        for column, name in moves:
-            cell = record.get(name)
+    moves = [(c, n) for c, ns in layout.sources.items() if c not in paths for n in ns]
+    for column, name in moves:
+        for row in rows:
+            cell = row.others.get(name)
             if cell is not None and row.cells.setdefault(column, cell) is not cell:
                 _put_beside(row, column, cell)
-        for name in taken:
+    for name in {name for _, name in moves}:
+        for record in sheet.records:
             record.pop(name, None)
-        rows.append(row)
     sheet.records = []
     for column, path in paths.items():
         if rows and not any(column in row.cells for row in rows):
