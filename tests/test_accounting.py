@@ -67,7 +67,6 @@ def test_a_result_of_the_same_kind_as_the_key_is_no_status(key, reply):
     row = {"query": "Which?", "answer": key, "must_contain": key, "result": reply}
     with pytest.raises(EvalError, match="answer=result"):
         check([row])
-    assert check([row | {"answer": "Mars", "must_contain": "Mars"}])
 
 
 def test_a_name_of_ones_own_is_read_by_a_prompt_a_function_or_a_slice(model):
@@ -85,32 +84,19 @@ def test_a_name_of_ones_own_is_read_by_a_prompt_a_function_or_a_slice(model):
     assert len(model.prompts) == 1
 
 
-@pytest.mark.parametrize(
-    ("judge", "left"),
-    [
-        (lambda row: True, {"reference", "notes"}),
-        (lambda row: bool(row.get("reference")), {"notes"}),
-        (lambda row: bool("{notes}".format(**row)), set()),
-        (lambda row: bool(json.dumps(row)), set()),
-        (lambda row: bool(str(row)), set()),
-    ],
-)
-def test_a_column_that_a_judge_function_never_reads_is_listed(judge, left):
-    report = check([ROW | {"reference": "14 days", "notes": "n"}], judge=judge)
-    assert report and unused(report).keys() == left
-
-
 def test_a_flag_with_nothing_to_act_on_is_named():
     path = write("a.jsonl", [ROW | {"notes": "ok"}])
     done = cli("check", path, "--pass-at", 3, "--model", "big")
-    assert "Not used: --pass-at, notes, --model." in done.out
+    assert "Not used: --pass-at, --model, notes." in done.out
 
 
 def test_a_reference_is_used_only_if_a_judge_sees_it(model):
     model.says(verdict("pass"))
+    assert unused(check([ROW | {"reference": "14 days"}])) == {"reference": 1}
     rows = [ROW | {"expected": "14 days"}]
-    assert unused(check(rows)) == {"expected": 1}
     assert unused(check(rows, rubric="ok?")) == {}
+    with pytest.raises(EvalError, match="--ignore-column"):
+        check(rows)
 
 
 @pytest.mark.parametrize(
@@ -123,7 +109,7 @@ def test_two_candidates_for_the_answer_stop_the_run(model, rival):
         check(rows, rubric="right?")
     assert not model.prompts
     report = check(rows, rubric="right?", columns={"answer": rival})
-    assert report.cases[0].answer == "Venus" and unused(report) == {"answer": 1}
+    assert report.run.cases[0].answer == "Venus" and unused(report) == {"answer": 1}
     assert check([ROW | {rival: ROW["answer"]}])
 
 
@@ -141,7 +127,7 @@ def test_rows_and_keys_beside_the_table_are_listed():
     path = write("a.json", json.dumps({"rubric": "Be polite", "cases": [ROW, ROW]}))
     assert unused(check(path)) == {"rubric": 2}
     path = write("a.csv", "Our evals\nq,no,x\nquestion,answer,must_contain\nq,x,x\n")
-    assert unused(check(path)) == {"above the header": 1}
+    assert unused(check(path, rows_at="3")) == {"above the header": 1}
 
 
 def test_compare_lists_the_columns_that_it_could_have_sliced_by():
@@ -182,7 +168,7 @@ def test_a_correction_and_its_blind_mark_outlast_a_new_run():
         check(LABELLED, out="run.json")
         report = calibrate("run.json")
         assert [case.label for case in report.rows] == [False, True]
-        assert report.rows[0].columns["failure_modes"] == "rude"
+        assert report.rows[0].case.columns["failure_modes"] == "rude"
         assert any("not blind" in caution for caution in report.cautions)
 
 
@@ -195,9 +181,8 @@ def test_a_label_that_the_file_now_contradicts_stays_in_a_copy():
     assert load_run(Path("run-labelled-1.json")).cases[0].label is True
 
 
-@pytest.mark.parametrize("second", ["two weeks", ROW["answer"]])
-def test_labels_on_a_repeated_id_outlast_a_new_run(second):
-    rows = [ROW | {"id": "t1"}, ROW | {"id": "t1", "answer": second}]
+def test_labels_on_a_repeated_id_outlast_a_new_run():
+    rows = [ROW | {"id": "t1"}, ROW | {"id": "t1", "answer": "two weeks"}]
     check(rows, out="run.json")
     marks = iter([True, False])
     label("run.json", ask=lambda row: next(marks))

@@ -2,13 +2,13 @@
 
 import json
 import random
-from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 
 from evals_lie import EvalError, check
-from evals_lie.cli import flags, measure
+from evals_lie.cli import measure
+from evals_lie.options import flag_name, typed_as
 from evals_lie.report.pages import page_of
 
 from support import write
@@ -57,7 +57,8 @@ completion output tool_calls expected_tool_calls Größe""".split()  # noqa: SIM
 BLOCKS = ["image_url", "image", "input_audio", "file", "document", "video", "hologram"]
 # Those that only write a file, or set the bar that the result is held against.
 ALWAYS_AT_WORK = {"out", "html", "markdown", "junit", "json", "min_pass", "encoding"}
-VALUES = {"columns": "tone=id", "labels": "labels.csv", "replay": "none.jsonl"}
+ALWAYS_AT_WORK |= {"max_drop"}
+VALUES = {"labels": "labels.csv", "replay": "none.jsonl"}
 VALUES |= {"rows_at": "other", "by": "id", "group": "id", "split": "dev"}
 
 
@@ -76,20 +77,16 @@ def an_addition(command, rows, dice):
         name = dice.choice(BLOCKS)
         dice.choice(dice.choice(rows)["messages"])["content"].append({"type": name})
         return name, []
-    keywords = [k for k in measure.keywords(command) if k.default is not k.empty]
-    keyword = dice.choice([k for k in keywords if k.name not in ALWAYS_AT_WORK])
-    kind = flags._typed_as(keyword.annotation)
-    value = [VALUES.get(keyword.name, "5")] if kind == list[str] else None
-    value = value or kind(VALUES.get(keyword.name, "5"))
-    return flags.flag_name(keyword.name), {keyword.name: value}
+    flags = (o for o in measure.options_for(command) if o.flag)
+    option = dice.choice([o for o in flags if o.keyword not in ALWAYS_AT_WORK])
+    kind, text = typed_as(option.kind), VALUES.get(option.keyword, "5")
+    value = [text] if kind == list[str] else kind(text)
+    given = {"tone": "id"} if option.keyword == "columns" else value
+    return flag_name(option.name), {option.keyword: given}
 
 
 @pytest.mark.parametrize("command", ["check", "compare", "calibrate", "audit", "blame"])
-def test_any_addition_changes_the_result_or_is_listed_or_stops_the_run(
-    monkeypatch, command
-):
-    monkeypatch.setattr(measure, "resumable", lambda *_: nullcontext())
-
+def test_any_addition_changes_the_result_or_is_listed_or_stops_the_run(command):
     def fresh():
         return [{} for _ in range(6)] if command == "compare" else valid_rows(command)
 

@@ -50,11 +50,9 @@ def test_rows_that_no_check_applies_to_never_pass():
     assert outcomes(check([ROW, ROW | {"must_contain": "8"}])) == ["error", "pass"]
 
 
-def test_a_list_typed_as_one_phrase_is_pointed_out(caplog):
-    check([ROW | {"must_not_contain": ["a, b", "c"]}])
-    assert not caplog.text
-    check([ROW | {"must_not_contain": "legs; arms"}])
-    assert "banned as one phrase" in caplog.text
+def test_a_list_typed_as_one_phrase_is_no_pass():
+    assert check([ROW | {"must_not_contain": ["legs; arms", "c"]}])
+    assert outcomes(check([ROW | {"must_not_contain": "legs; arms"}])) == ["error"]
 
 
 def test_an_empty_answer_does_not_pass_by_saying_nothing():
@@ -81,7 +79,9 @@ def test_a_broken_checker_is_an_error_and_the_rest_go_on(bad):
     assert outcomes(report) == ["error", "pass"]
 
 
-@pytest.mark.parametrize("system", [lambda _: 1 / 0, lambda _: None, later])
+@pytest.mark.parametrize(
+    "system", [lambda _: 1 / 0, lambda _: None, lambda _: object()]
+)
 def test_a_broken_system_is_an_error(system):
     report = check([{"question": "?", "must_not_contain": "x"}], system=system)
     assert (outcomes(report), report.exit_code) == (["error"], 2)
@@ -115,7 +115,7 @@ def test_concurrency_is_reached_and_not_exceeded():
     rows = [{"question": str(n), "must_contain": str(n)} for n in range(12)]
     report = check(rows, system=system, llm=LLM(concurrency=4))
     assert report and len(threads) == 4
-    assert [case.answer for case in report.cases] == [str(n) for n in range(12)]
+    assert [case.answer for case in report.run.cases] == [str(n) for n in range(12)]
 
 
 def test_the_judge_sees_the_row_unchanged_and_only_after_the_probes(model):

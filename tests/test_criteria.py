@@ -57,11 +57,24 @@ def test_each_rubric_has_its_own_rate(model):
 def test_functions_are_criteria_too_in_any_order():
     given = rows("fine", "rude", "rude wrong") + rows("rude", must_contain="x")
     found = check(given, judge=[tone, facts], repeats=2, out="old.json").to_dict()
-    assert counts(found) == {"tone": (1, 2, 0), "facts": (2, 1, 0)}
+    assert counts(found) == {
+        "must_contain": (0, 1, 0),
+        "tone": (1, 2, 0),
+        "facts": (2, 1, 0),
+    }
     changed = (
         check(given, judge=j, baseline="old.json") for j in ([facts, tone], [tone])
     )
-    assert [report.comparison.judge_changed for report in changed] == [False, True]
+    assert [r.to_dict()["baseline"]["judge_changed"] for r in changed] == [False, True]
+
+
+def test_a_free_failure_spares_the_judges_and_one_judge_does_not_spare_another():
+    report = check(
+        rows("rude, and far too long", "rude"),
+        checks=[lambda answer: len(answer) < 9],
+        judge=[tone, facts],
+    )
+    assert list(counts(report.to_dict()).values()) == [(1, 1, 0), (0, 1, 0), (1, 0, 0)]
 
 
 def test_a_row_with_no_answer_stays_in_each_denominator():

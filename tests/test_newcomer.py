@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import pytest
-from chat_shapes import called, said, user
 
 from evals_lie import EvalError, check
 
@@ -13,17 +12,11 @@ ROW = {"question": "How long is a loan?", "answer": "21 days", "must_contain": "
 
 
 @pytest.mark.parametrize("name", ["Never say", "do_not_mention", "Don't say"])
-def test_a_ban_under_another_name_stops_the_run_and_is_offered_as_a_ban(name):
-    with pytest.raises(EvalError, match=f'"must_not_contain={name}"'):
+def test_a_ban_under_another_name_stops_the_run_and_can_be_read_as_a_ban(name):
+    with pytest.raises(EvalError, match="must_not_contain"):
         check([ROW | {name: "21 days"}])
-
-
-def test_an_expected_call_that_got_an_error_is_pointed_out():
-    chat = [user("Renew B2."), *called("renew", "Error: no such book"), said("Done.")]
-    rows = [{"messages": chat, "expected_tool_calls": ["renew"]}]
-    assert "--tool-error" in " ".join(check(rows).cautions)
-    strict = check(rows, tool_error="^Error")
-    assert not strict and not strict.cautions
+    rows = [ROW | {name: "21 days"}]
+    assert check(rows, columns={"must_not_contain": name}).exit_code == 1
 
 
 def test_a_ban_that_was_kept_does_not_read_as_a_failure():

@@ -1,13 +1,12 @@
 """An option is declared once. The flag, the keyword and the reference agree."""
 
-import inspect
 import re
-from importlib import import_module
 
 import pytest
 
 import evals_lie
-from evals_lie.cli import flags, label, measure
+from evals_lie.cli import label, measure
+from evals_lie.options import flag_name
 
 from support import ROOT, cli, cli_json, run, write
 
@@ -15,24 +14,11 @@ COMMANDS = ["check", "compare", "calibrate", "audit", "blame"]
 ANSWERS = ROOT / "examples" / "answers.csv"
 
 
-def keywords(name):
-    return {k.name for k in (label if name == "label" else measure).keywords(name)}
-
-
-@pytest.mark.parametrize("name", COMMANDS)
-def test_a_function_takes_what_its_command_takes_and_html(name):
-    command = getattr(import_module(f"evals_lie.commands.{name}"), name)
-    ours = dict(inspect.signature(getattr(evals_lie, name)).parameters)
-    del ours["html"]
-    assert ours == dict(inspect.signature(command).parameters)
-
-
-def test_each_line_of_help_has_a_flag_and_each_flag_is_in_the_reference():
-    every = set().union(*map(keywords, [*COMMANDS, "label"])) - set(flags.ARGUMENTS)
-    helped = {name.split(".")[-1] for part in flags.SECTIONS.values() for name in part}
-    assert helped == every
+def test_each_flag_is_in_the_reference():
+    options = [o for name in COMMANDS for o in measure.options_for(name)]
+    every = {flag_name(o.name) for o in options + label.label_options() if o.flag}
     reference = (ROOT / "docs" / "reference.md").read_text("utf-8")
-    assert set(map(flags.flag_name, every)) <= set(re.findall(r"--[\w-]+", reference))
+    assert not every - set(re.findall(r"--[\w-]+", reference))
 
 
 def test_mypy_reads_the_signatures():

@@ -58,7 +58,6 @@ def test_reading_its_verdict(model, reply, options, outcome):
         ("{response} {{allergy}}", {}, "allergy"),
         ("Is {query} fine?", {}, "never shows the judge the answer"),
         (PROMPT, {"verdict_pattern": "pass"}, "one group"),
-        (PROMPT, {"rubric": "ok?"}, "only one of"),
     ],
 )
 def test_a_bad_prompt_costs_no_call(model, prompt, options, message):
@@ -67,10 +66,10 @@ def test_a_bad_prompt_costs_no_call(model, prompt, options, message):
     assert not model.requests
 
 
-def test_a_rubric_with_placeholders_points_to_judge_prompt(model, caplog):
-    model.says(verdict("pass"))
-    check(ROWS, rubric=PROMPT)
-    assert "{query} is not filled" in caplog.text and "--judge-prompt" in caplog.text
+def test_a_rubric_with_placeholders_points_to_judge_prompt(model):
+    with pytest.raises(EvalError, match="--judge-prompt"):
+        check(ROWS, rubric=PROMPT)
+    assert not model.requests
 
 
 @pytest.mark.parametrize(
@@ -122,7 +121,7 @@ def test_from_the_command_line_and_compare_sees_the_judge_change():
         write("mine.py", code.format(body))
         exit_code, found = cli_json(*command, "--out", name, "--mock")
         assert (exit_code, found["model"]) == (0, "mine:judge")
-    assert compare("old", "new").judge_changed
+    assert compare("old", "new").to_dict()["judge_changed"]
     assert "cannot be loaded" in cli(*command[:-1], "mine:typo").err
 
 

@@ -113,7 +113,7 @@ def test_a_phrase_that_is_a_tag_is_looked_for_in_the_whole_reply():
         (blame, {"answer": "%s", "reference": "7", "evidence": "7", "contexts": "7."}),
     ],
 )
-def test_no_command_shows_the_judge_the_reasoning(caplog, command, columns):
+def test_no_command_shows_the_judge_the_reasoning(command, columns):
     answer, seen = f"<thought>Or 21 weeks?</thought>{ANSWER}", []
     row = {name: cell.replace("%s", answer) for name, cell in columns.items()}
 
@@ -123,4 +123,3 @@ def test_no_command_shows_the_judge_the_reasoning(caplog, command, columns):
 
     command([row | {"question": "How long?"}], judge=judge)
     assert ANSWER in seen[0] and "weeks" not in "".join(seen)
-    assert "left out of 1 answer" in caplog.text

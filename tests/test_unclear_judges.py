@@ -79,11 +79,11 @@ def test_an_empty_list_is_no_blank(model):
     assert report.tally.failed == 1
 
 
-def test_a_rubric_that_needs_a_blank_reference_gets_a_note(model, caplog):
+def test_a_rubric_that_needs_a_blank_reference_is_an_error(model):
     model.says(verdict("pass"))
     table = [rows(1)[0] | {"id": r or "x", "reference": r} for r in ("a", "")]
-    check(table, rubric="It agrees with the reference.")
-    assert "reference, which is empty in 1 row" in caplog.text
+    report = check(table, rubric="It agrees with the reference.")
+    assert [case.outcome for case in report.cases] == ["pass", "error"]
 
 
 @pytest.mark.parametrize(

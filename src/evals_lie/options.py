@@ -1,8 +1,11 @@
 """An option is a Python keyword whose type carries a Flag. The flag follows from it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from inspect import Parameter, signature
-from typing import Any, NamedTuple, get_args, get_type_hints
+from os import PathLike
+from pathlib import Path
+from types import UnionType
+from typing import Any, NamedTuple, Union, get_args, get_origin, get_type_hints
 
 # The sections of --help, in order.
 FIRST = "Start with"
@@ -52,6 +55,18 @@ def _option(keyword: str, annotation: Any, default: Any) -> Option:
         case (kind, Flag() as flag):
             return Option(keyword, kind, default, flag)
     return Option(keyword, annotation, default, None)
+
+
+def typed_as(annotation: object) -> object:
+    """Of all that Python may give for a keyword, the form that a user can type."""
+    is_union = get_origin(annotation) in (Union, UnionType)
+    choices = get_args(annotation) if is_union else [annotation]
+    kinds = {get_origin(choice) or choice for choice in choices}
+    if kinds & {Path, PathLike}:
+        return Path
+    if kinds & {Mapping, Sequence, Iterable}:
+        return list[str]
+    return next((kind for kind in (bool, float, int) if kind in kinds), str)
 
 
 def flag_name(name: str) -> str:

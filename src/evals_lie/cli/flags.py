@@ -1,19 +1,16 @@
 """Make a command's flags from the options of the Python function behind it."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
 from inspect import Parameter, Signature, cleandoc
-from os import PathLike
-from pathlib import Path
-from types import UnionType
-from typing import Annotated, Any, Union, get_args, get_origin
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
 from evals_lie.errors import EvalError
-from evals_lie.options import FIRST, SECTIONS, Option, flag_name
+from evals_lie.options import FIRST, SECTIONS, Option, flag_name, typed_as
 from evals_lie.terminal import running, show
 
 _FILE = "FILE", "CSV, JSON, YAML, a workbook, or another tool's results."
@@ -71,7 +68,7 @@ def as_columns(pairs: Iterable[str]) -> dict[str, str]:
 
 
 def _as_parameter(command: str, option: Option) -> Parameter:
-    kind, flag = _typed_as(option.kind), option.flag
+    kind, flag = typed_as(option.kind), option.flag
     if flag is None:
         value, text = _ARGUMENTS[option.keyword]
         typed = typer.Argument(metavar=value, help=text)
@@ -86,18 +83,6 @@ def _as_parameter(command: str, option: Option) -> Parameter:
     return Parameter(
         option.keyword, Parameter.KEYWORD_ONLY, default=default, annotation=annotation
     )
-
-
-def _typed_as(annotation: object) -> object:
-    """Of all that Python may give for a keyword, the form that a user can type."""
-    is_union = get_origin(annotation) in (Union, UnionType)
-    choices = get_args(annotation) if is_union else [annotation]
-    kinds = {get_origin(choice) or choice for choice in choices}
-    if kinds & {Path, PathLike}:
-        return Path
-    if kinds & {Mapping, Sequence, Iterable}:
-        return list[str]
-    return next((kind for kind in (bool, float, int) if kind in kinds), str)
 
 
 class Command(TyperCommand):

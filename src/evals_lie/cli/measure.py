@@ -39,7 +39,7 @@ def options_for(name: str) -> list[Option]:
 def _run(name: str, given: dict[str, Any]) -> int:
     as_json = given.pop("json", False)
     try:
-        report = _measure(name, given)
+        report = measure(name, given)
     except (EvalError, CaseError) as error:
         if as_json:
             show.json_object({"error": str(error)})
@@ -51,7 +51,7 @@ def _run(name: str, given: dict[str, Any]) -> int:
     return report.exit_code if isinstance(report, Gate) else HOLDS
 
 
-def _measure(name: str, given: dict[str, Any]) -> Any:
+def measure(name: str, given: dict[str, Any]) -> Any:
     command = getattr(evals_lie, name)
     if name == "compare":
         return command(**given)
