@@ -192,7 +192,10 @@ def blame(
         unused=table.unused(
             reads - {"answer", "context", "verdict"} if flags else reads
         )
-        + idle(chunk_words=chunk_words != DEFAULT_CHUNK_WORDS and not docs),
+        + idle(
+            chunk_words=chunk_words != DEFAULT_CHUNK_WORDS and not docs,
+            allow_unread=options.get("allow_unread") and not docs,
+        ),
         reads=run.reads,
         judge=run.judge,
         source=source or own.source or only_embeds,

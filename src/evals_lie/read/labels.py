@@ -214,7 +214,7 @@ def _as_once_read(row: Row, case: Case) -> Iterator[tuple[str, str]]:
 def _account_for(
     table: "Table", layout: Layout, lines: list[Row], unknown: set[str], stale: set[str]
 ) -> None:
-    table.used |= {"--labels", *filter(names_a_labeller, layout.given)}
+    table.used |= set(filter(names_a_labeller, layout.given))
     if any(score_in(line.text("label")) is not None for line in lines):
         table.used.add("--label-pass-at")
     read = {name for names in layout.sources.values() for name in names}

@@ -106,6 +106,8 @@ class Table:
     def unused(self, read: Collection[str]) -> list[dict[str, Any]]:
         """All that had no bearing. `read` holds the columns and flags that had."""
         headings, used = self.headings(read), {*read, *self.used}
+        if "label" in used:
+            used.add("--labels")
         given = (key for key, value in self.how.items() if value not in (None, False))
         flags = [flag_name(key) for key in given if key != "columns"]
         things = [("flag", flag, 0) for flag in flags if flag not in used]
