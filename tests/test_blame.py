@@ -70,9 +70,41 @@ def test_answering_the_unanswerable_is_generation(model):
     assert (report.findings[0].blame, report.recall.value) == ("GENERATION", None)
 
 
-def test_a_reference_with_no_evidence_is_pointed_out(model, caplog):
-    blame([ROW | {"id": "forgot", "evidence": ""}], docs=DOCS)
-    assert "the reference is not used: forgot" in caplog.text
+def test_a_reference_with_no_evidence_has_two_readings(model):
+    rows = [ROW | {"evidence": cell} for cell in ("", [])]
+    found = blame(rows, docs=DOCS).to_dict()["cases"]
+    assert [case["decided_by"] for case in found] == [None, "unanswerable"]
+    assert found[0]["blame"] == "unknown"
+
+
+@pytest.mark.parametrize("name", ["faq.csv", "old/notes.xyz"])
+def test_an_unread_document_is_a_doubt_until_it_is_allowed(name):
+    write("docs/a.md", "Returns take 14 days.")
+    write(f"docs/{name}", "Returns take 30 days.")
+    how = {"docs": "docs", "retrieval_only": True}
+    report = blame([ROW], **how)
+    assert report.exit_code == 2 and Path(name).name in report.doubts[0].problem
+    assert blame([ROW | {"evidence": "30 days"}], **how).exit_code == 2
+    assert blame([ROW], allow_unread=["*.pdf"], **how).exit_code == 2
+    assert blame([ROW], allow_unread=f"*{Path(name).suffix}", **how).exit_code == 0
+    flags = [
+        "--docs",
+        "docs",
+        "--retrieval-only",
+        "--allow-unread",
+        "*.pdf",
+        "--allow-unread",
+    ]
+    code, found = cli_json("blame", write("q.jsonl", [ROW]), *flags, name)
+    assert (code, list(found["skipped_documents"])) == (0, [name])
+
+
+def test_an_unread_document_costs_no_call(model):
+    write("docs/a.md", "Returns take 14 days.")
+    write("docs/notes.xyz", "Returns take 30 days.")
+    with pytest.raises(EvalError, match="--allow-unread"):
+        blame([ROW], docs="docs")
+    assert not model.requests
 
 
 def test_a_failed_call_is_unknown_and_decides_no_gate(model):
@@ -83,7 +115,7 @@ def test_a_failed_call_is_unknown_and_decides_no_gate(model):
 
 def test_retrieval_only_needs_no_model_and_every_phrase():
     write("docs/a.md", "Returns take 14 days.")
-    rows = [ROW, ROW | {"evidence": ["14 days", "4 days"]}, ROW | {"evidence": ""}]
+    rows = [ROW, ROW | {"evidence": ["14 days", "4 days"]}, ROW | {"evidence": []}]
     command = [
         "blame",
         write("q.jsonl", rows),
@@ -154,7 +186,7 @@ def test_pdf_docx_and_html_go_through_docling_and_failures_are_named():
         {"id": key, "question": key, "evidence": text} for key, text in wanted.items()
     ]
     report = blame(rows, docs="docs", retrieval_only=True)
-    assert report.causes == {
+    assert {f.question.id: f.cause for f in report.findings if f.cause} == {
         "preface": '"Preface words" is lost in parsing: mend the file'
     }
     assert set(report.skipped_documents) == set(bad)

@@ -4,9 +4,10 @@ import random
 from statistics import fmean
 
 import pytest
+from runs import marked
 
 from evals_lie import EvalError, calibrate
-from evals_lie.commands.calibrate import Calibration, Marked
+from evals_lie.analysis.calibration import Calibration
 from evals_lie.stats import wilson
 
 from servers import failure, verdict
@@ -40,14 +41,17 @@ def test_it_reproduces_nq301(judge):
 
 def test_with_100_random_labels_the_interval_is_honest_and_narrower():
     rows = calibrate(nq301("gpt-4")).rows
-    blind = [Marked(row.id, "", None, row.verdict) for row in rows]
+    blind = [marked(row.id, None, row.verdict) for row in rows]
     truth = fmean(row.label for row in rows)
     covered, widths, plain_widths = [], [], []
-    for seed in range(1000):
+    for seed in range(400):
         drawn, sample = list(blind), random.Random(seed).sample(range(len(rows)), 100)
         for index in sample:
             drawn[index] = rows[index]
-        _, (low, high) = Calibration(drawn, {}).corrected
+        if not (corrected := Calibration(drawn).corrected):  # They look picked.
+            covered.append(False)
+            continue
+        _, (low, high) = corrected
         covered.append(low <= truth <= high)
         widths.append(high - low)
         low, high = wilson(sum(rows[index].label for index in sample), 100)

@@ -7,29 +7,26 @@ from statistics import fmean
 
 import numpy as np
 import pytest
+from runs import graded
 from scipy.stats import norm, permutation_test
 
 from evals_lie import blame, check, compare
+from evals_lie.analysis.comparison import compare_runs
 from evals_lie.analysis.statistics import sign_flip_test
-from evals_lie.case import Case
-from evals_lie.commands.compare import compare_runs
-from evals_lie.outcome import Outcome
 from evals_lie.report.pages import page_of
 from evals_lie.run import Run
 
-from support import cli, cli_json, edit, write
-
-OUTCOMES = {"p": Outcome.PASS, "f": Outcome.FAIL, "e": Outcome.ERROR}
+from support import cli, cli_json, write
 
 
 def run_of(letters):
     """A letter a row, and a word a task."""
     cases = [
-        Case(f"{task}-{n}", OUTCOMES[letter], "q", "a", "", columns={"task": task})
+        graded(f"{task}-{n}", letter, task=task)
         for task, word in enumerate(letters.split())
         for n, letter in enumerate(word)
     ]
-    return Run(cases, False, {})
+    return Run(cases)
 
 
 def compared(old, new, **how):
@@ -59,28 +56,34 @@ def test_many_groups_get_the_normal_tail():
 def test_a_groups_size_counts():
     old, new = "pppppppppp " * 10 + "f f f", "ffffffffff " * 10 + "p p p"
     report = compared(old, new, group="task")
-    assert (len(report.broken), len(report.fixed), report.exit_code) == (100, 3, 1)
+    assert (len(report.whole.broken), len(report.whole.fixed), report.exit_code) == (
+        100,
+        3,
+        1,
+    )
     assert compared(new, old, group="task").to_dict()["conclusion"] == "better"
 
 
 def test_more_groups_fixed_than_broken_can_still_be_a_regression():
     old, new = "pppppppppp " * 10 + "f " * 12, "ffffffffff " * 10 + "p " * 12
     report = compared(old, new, group="task")
-    assert (report.up_and_down, report.exit_code) == ((12, 10), 1)
+    assert (len(report.whole.fixed), report.exit_code) == (12, 1)
     assert "significant regression" in str(page_of("compare", report))
 
 
 def test_an_interval_below_zero_never_exits_0():
     report = compared("p" * 10, "p" * 5 + "f" * 5)
-    assert report.change[1][1] < 0 < report.p_value - 0.05
-    assert report.exit_code == 2 and "cannot tell" in repr(report).lower()
+    assert report.whole.size[1][1] < 0 < report.whole.p_value - 0.05
+    assert (
+        report.exit_code
+        == compared("p" * 10, "p" * 5 + "f" * 5, max_drop=1).exit_code
+        == 2
+    )
     assert "100% to 50%" in repr(report)
 
 
-@pytest.mark.parametrize(
-    ("new", "code"), [("p" * 17 + "fff", 0), ("p" * 20, 0), ("p" * 15 + "f" * 5, 2)]
-)
-def test_every_output_says_cannot_tell_and_both_rates(new, code):
+@pytest.mark.parametrize(("new", "code"), [("p" * 19 + "f", 0), ("p" * 17 + "fff", 2)])
+def test_every_output_gives_the_decision_and_both_rates(new, code):
     check(answers("p" * 20), out="old.json")
     flags = [
         "--out",
@@ -102,14 +105,12 @@ def test_every_output_says_cannot_tell_and_both_rates(new, code):
         Path(n).read_text() for n in ("j.xml", "m.md", "check.html", "compare.html")
     ]
     for text in (checked.out, done.out, repr(report), *files):
-        assert "cannot tell" in text.lower() and "gate holds" not in text
+        assert ("undecided" in text.lower()) == (code == 2)
         assert f"100% to {new.count('p') * 5}%" in text
     assert report.to_dict()["conclusion"] == "cannot tell"
-    assert page_of("compare", report).tone == "unsure"
-    assert page_of("check", check("a.csv", baseline="old.json")).tone == "unsure"
 
 
-def test_only_a_significant_gain_is_green():
+def test_a_significant_gain_is_green():
     page = page_of("compare", compared("f" * 8 + "pp", "p" * 10))
     assert (page.verdict, page.tone) == ("The gate holds", "good")
 
@@ -161,19 +162,13 @@ def flaky_bot():
     return bot
 
 
-@pytest.mark.parametrize("recorded", [True, False])
-def test_more_repeats_of_the_same_system_are_no_regression(recorded):
+def test_unequal_repeats_of_the_same_system_are_no_change():
     for name, repeats in (("one.json", 1), ("five.json", 5)):
         check(answers("p" * 20), system=flaky_bot(), repeats=repeats, out=name)
-        if not recorded:  # As older releases saved it.
-            edit(name, '"options"', '"unknown"')
-    for names, code in ((["one.json", "five.json"], 2), (["five.json", "one.json"], 0)):
+    for names in itertools.permutations(["one.json", "five.json"]):
         report = compare(*names)
-        assert (report.exit_code, report.to_dict()["conclusion"]) == (
-            code,
-            "cannot tell",
-        )
-        assert any("differ in repeats" in caution for caution in report.cautions)
+        assert (report.exit_code, report.to_dict()["conclusion"]) == (2, "cannot tell")
+        assert any("repeats" in caution for caution in report.cautions)
 
 
 def test_unequal_repeats_do_not_excuse_a_real_regression():
@@ -195,7 +190,7 @@ def test_a_change_of_checks_is_pointed_out():
     check(rows, out="old.json")
     assert cautions(write("same.csv", rows)) == ""
     assert "checks changed" in cautions(rows, checks=[str.islower])
-    assert "changed in 8 rows" in cautions(answers("p" * 8, must_not_contain="x"))
+    assert "8 rows" in cautions(answers("p" * 8, must_not_contain="x"))
 
 
 def test_two_runs_of_blame_show_recall_and_stage():

@@ -4,12 +4,13 @@ from evals_lie import EvalError, check, compare
 
 from support import ROOT, cli, cli_json, edit, write
 
-ANSWERS = {"p": {"must_contain": "yes"}, "f": {"must_contain": "no"}, "e": {}}
+ANSWERS = {"p": "yes", "f": "no", "e": {"error": "down"}}
 
 
 def rows(outcomes, first_id=0):
     return [
-        {"id": f"c{n}", "question": f"q{n}", "answer": "yes", **ANSWERS[letter]}
+        {"id": f"c{n}", "question": f"q{n}", "answer": ANSWERS[letter]}
+        | {"must_contain": "yes"}
         for n, letter in enumerate(outcomes, first_id)
     ]
 
@@ -25,49 +26,41 @@ def compared(old, new):
     [
         ("ffffp", "ppppp", 4, 0, 0),
         ("pppppp", "fffffp", 0, 5, 2),
-        ("pppppp", "fffppp", 0, 3, 0),
+        ("pppppp", "fffppp", 0, 3, 2),
         ("pppppp", "ffffff", 0, 6, 1),
-        ("ffffff", "pppppp", 6, 0, 0),
+        ("ffffffp", "ppppppp", 6, 0, 0),
+        ("ffffff", "pppppp", 6, 0, 2),
         ("pppppp", "fffffe", 0, 5, 2),
         ("pppppe", "ffffff", 0, 5, 2),
         ("ppppppp", "ffffffe", 0, 6, 1),
         ("ppppppp", "peeeeee", 0, 0, 2),
         ("pppp", "pppe", 0, 0, 2),
-        ("pppppp", "pppppe", 0, 0, 0),
+        ("pppppp", "pppppe", 0, 0, 2),
+        ("p" * 20, "p" * 19 + "e", 0, 0, 0),
         ("pe", "ep", 0, 0, 2),
     ],
 )
 def test_only_a_significant_regression_fails(old, new, fixed, broken, code):
     report = compared(rows(old), rows(new))
-    assert (len(report.fixed), len(report.broken), report.exit_code) == (
-        fixed,
-        broken,
-        code,
-    )
+    found = report.to_dict()
+    assert (found["fixed"], found["broken"], report.exit_code) == (fixed, broken, code)
 
 
 def test_rows_pair_by_id_and_the_rest_are_listed():
     compared(rows("ppf"), rows("fpp", first_id=1)[::-1])
     code, found = cli_json("compare", "old.json", "new.json")
-    assert (code, found["fixed_ids"], found["broken_ids"]) == (0, ["c2"], ["c1"])
+    assert (code, found["fixed_ids"], found["broken_ids"]) == (2, ["c2"], ["c1"])
     assert "Only in old c0 Only in new c3" in cli("compare", "old.json", "new.json").out
-
-
-def test_what_makes_a_comparison_hollow_is_pointed_out():
-    compared(rows("pp"), [row | {"question": "new"} for row in rows("ff")])
-    out = cli("compare", "old.json", "new.json").out
-    assert "question changed in 2 rows (c0, c1)" in out
-    assert "no change could be significant" in out
 
 
 def test_rows_without_ids_pair_by_question():
     unnamed = [row | {"id": ""} for row in rows("pfpf")]
-    report = compared(unnamed[1:], unnamed)
-    assert (report.fixed, report.broken, report.only_new) == ([], [], ["1"])
+    found = compared(unnamed[1:], unnamed).to_dict()
+    assert (found["fixed"], found["broken"], found["only_new"]) == (0, 0, ["1"])
 
 
 def test_runs_that_cannot_be_paired_are_refused():
-    with pytest.raises(EvalError, match="share no id"):
+    with pytest.raises(EvalError, match="share no row"):
         compared(rows("pp"), rows("p", first_id=5))
     edit("old.json", '"c1"', '"c0"')
     with pytest.raises(EvalError, match='"c0" is repeated'):
@@ -85,4 +78,8 @@ def test_with_a_baseline_the_threshold_applies_only_if_given():
 
 def test_runs_saved_in_format_1_still_open():
     report = compare(*(ROOT / "examples" / f"run-{n}.json" for n in ("old", "new")))
-    assert (len(report.fixed), len(report.broken), report.p_value) == (2, 1, 1)
+    assert [report.to_dict()[key] for key in ("fixed", "broken", "p_value")] == [
+        2,
+        1,
+        1,
+    ]

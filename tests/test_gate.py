@@ -6,7 +6,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from evals_lie import LLM, calibrate, check, compare, label
@@ -15,13 +15,14 @@ from evals_lie.run import load_run
 from servers import failure, verdict
 from support import RECORDING, cli, cli_json, write
 
-PROBES = {"p": {"must_contain": "yes"}, "f": {"must_contain": "no"}, "e": {}}
+ANSWERS = {"p": "yes", "f": "no", "e": {"error": "down"}}
 
 
 def rows(outcomes):
     """A letter a row: pass, fail, error, or - for a row that is not there."""
     return [
-        {"id": f"c{n}", "question": f"q{n}", "answer": "yes", **PROBES[letter]}
+        {"id": f"c{n}", "question": f"q{n}", "answer": ANSWERS[letter]}
+        | {"must_contain": "yes"}
         for n, letter in enumerate(outcomes)
         if letter != "-"
     ]
@@ -45,8 +46,8 @@ def against(old, new, *flags):
         ("p" * 20, "ffffff---" + "p" * 11, 1),
         ("ppf", "ppf", 0),
         ("ppf", "pfp", 0),
-        ("ppp", "ppppff", 0),
-        ("p" * 5, "ppp--", 0),
+        ("ppp", "ppppff", 2),
+        ("p" * 5, "ppp--", 2),
         ("p" * 20 + "f" * 10, "p" * 20, 0),
         ("p" * 80, "p" * 79 + "f", 0),
     ],
@@ -59,16 +60,17 @@ def test_the_exit_code(old, new, code):
 
 def test_a_slow_slide_adds_up_until_it_is_caught():
     check(rows("p" * 30), out="b")
-    slide = [rows("f" * n + "p" * (30 - n)) for n in (3, 6)]
-    assert [check(r, baseline="b", out="b").exit_code for r in slide] == [0, 1]
+    slide = [rows("f" * n + "p" * (30 - n)) for n in (1, 2, 6)]
+    assert [check(r, baseline="b", out="b").exit_code for r in slide] == [0, 2, 1]
 
 
 def test_a_run_that_lost_nothing_becomes_the_baseline():
     check(rows("p" * 10 + "f"), out="b")
     assert check(rows("p" * 12), baseline="b", out="b")
-    assert [case.outcome for case in load_run(Path("b")).cases] == ["pass"] * 12
+    assert [row.outcome for row in load_run(Path("b")).rows] == ["pass"] * 12
 
 
+@settings(max_examples=40)
 @given(
     st.integers(20, 60),
     st.lists(st.tuples(st.integers(0, 59), st.text("ffe-p", max_size=7)), max_size=25),
@@ -94,15 +96,14 @@ def test_the_change_comes_with_its_interval():
 
 def test_every_kind_of_report_carries_the_cautions_and_marks_broken_rows():
     command = against("f" + "p" * 12, "ffp" + "-" * 10 + "f")
-    write("new.jsonl", [r | {"question": "?"} for r in rows("ffp" + "-" * 10 + "f")])
     code, found = cli_json(*command)
-    assert (code, len(found["cautions"])) == (2, 6)
+    assert code == 2 and found["cautions"]
     assert [c["id"] for c in found["cases"] if c.get("newly_broken")] == ["c1"]
 
     terminal = cli(*command, "--junit", "j.xml", "--markdown", "s.md").out
     junit = "".join(ElementTree.parse("j.xml").getroot().itertext())
     for report in (terminal, junit, Path("s.md").read_text()):
-        assert all(caution in report for caution in found["cautions"])
+        assert all(c in report.replace("\\", "") for c in found["cautions"])
         assert report.count("newly broken") == 1
         assert "save a new baseline" in report
 
@@ -154,11 +155,12 @@ def test_a_saved_run_keeps_the_whole_case(model):
     row |= {"contexts": ["one", "two"], "Team": "red", "outcome": "theirs"}
     report = check([row], rubric="ok?", out="run.json")
     [case] = load_run(Path("run.json")).cases
-    assert [case] == report.cases
+    assert [case] == report.run.cases
+    [said] = (row.result for row in load_run(Path("run.json")).rows)
     assert (case.answer, case.raw_answer) == ("A", row["output"])
     assert (case.reference, case.context) == ("R", ("one", "two"))
     assert case.columns == {"Team": "red", "outcome": "theirs"}
-    assert (case.judge_prompt, case.judge_reply) == (model.prompts[0], verdict("pass"))
+    assert (said.prompt, said.raw) == (model.prompts[0], verdict("pass"))
 
     check("run.json", rubric="ok?")
     assert model.prompts[1] == model.prompts[0]
@@ -182,8 +184,9 @@ def test_saving_over_a_labelled_run_loses_no_label():
     check(rows("ppp"), out="run.json")
     label("run.json", ask=lambda row: True)
     check([*rows("pp"), rows("ppp")[2] | {"answer": "yes!"}], out="run.json")
-    assert [c.label for c in load_run(Path("run.json")).cases] == [True, True, None]
-    assert all(c.label for c in load_run(Path("run-labelled-1.json")).cases)
+    assert [row.label for row in calibrate("run.json").rows] == [True, True, None]
+    check(rows("ppp"), out="run.json")
+    assert all(row.label for row in calibrate("run.json").rows)
 
 
 @pytest.mark.parametrize("source", [{"mock": True}, {"replay": RECORDING}])

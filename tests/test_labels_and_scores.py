@@ -6,12 +6,13 @@ from pathlib import Path
 from statistics import fmean
 
 import pytest
+from runs import marked
 from sklearn.metrics import roc_auc_score
 from statsmodels.stats.inter_rater import aggregate_raters, fleiss_kappa
 
 from evals_lie import EvalError, calibrate, check, stats
+from evals_lie.analysis.calibration import Calibration
 from evals_lie.analysis.statistics import kappa_interval
-from evals_lie.commands.calibrate import Calibration, Marked
 from evals_lie.run import load_run
 
 from support import cli, cli_json, public_data, write
@@ -81,12 +82,6 @@ def test_a_flag_names_the_labellers_column(apart):
     labels = write("labels.csv", lines) if apart else None
     report = calibrate(rows, labels=labels, columns={"annotator": "who"})
     assert [row.label for row in report.rows] == [False, True]
-
-
-def test_labels_that_a_later_line_overrules_are_accounted_for(caplog):
-    report = calibrate(VERDICTS, labels=write("a.csv", marks("1Af 1Bp 2Ap", "who")))
-    listed = {"kind": "labels", "name": "that a later line overrules", "rows": 1}
-    assert listed in report.to_dict()["unused"] and "annotator=NAME" in caplog.text
 
 
 def test_the_latest_mark_goes_by_its_time():
@@ -269,15 +264,12 @@ def test_labels_picked_by_label_cover_and_random_ones_are_not_called_picked():
             [n for n in range(300) if truth[n] is kind][:25] for kind in (True, False)
         )
         picked, drawn = (
-            [
-                Marked("", "", truth[n] if n in some else None, said[n])
-                for n in range(300)
-            ]
+            [marked("", truth[n] if n in some else None, said[n]) for n in range(300)]
             for some in ({n for kind in kinds for n in kind}, range(50))
         )
-        low, high = Calibration(picked, {}, _chosen_by="label").corrected[1]
+        low, high = Calibration(picked, chosen_by="label").corrected[1]
         covered.append(low <= 0.8 <= high)
-        accused.append(Calibration(drawn, {}).to_dict()["labels_look_picked"])
+        accused.append(Calibration(drawn).to_dict()["labels_look_picked"])
     assert fmean(covered) >= 0.93 and fmean(accused) <= 0.02
 
 

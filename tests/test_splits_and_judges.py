@@ -1,12 +1,12 @@
 import random
 
 import pytest
+from runs import marked
 
 from evals_lie import EvalError, calibrate, stats
 from evals_lie.analysis.corrected import corrected_rate
 from evals_lie.analysis.groups import Groups
 from evals_lie.analysis.splits import places_in, splits_of
-from evals_lie.commands.calibrate import Calibration, Marked
 
 from support import cli, write
 
@@ -27,7 +27,7 @@ def rows_of(labels, verdicts, **columns):
 
 def test_the_test_split_covers_the_truth_when_the_judge_was_tuned():
     rng, truth = random.Random(0), 0.22
-    blank = [Marked(str(n), "", True if n < 200 else None, None) for n in range(600)]
+    blank = [marked(str(n), True if n < 200 else None, None).case for n in range(600)]
     splits, places = splits_of(blank), places_in("test", blank, None)
     covered = {"test": 0, "all": 0}
     for _ in range(1000):
@@ -36,9 +36,9 @@ def test_the_test_split_covers_the_truth_when_the_judge_was_tuned():
             good = rng.random() < truth
             tuned = n < 200 and split == "dev"
             verdict = good if tuned else rng.random() < (0.9 if good else 0.3)
-            rows.append(Marked(str(n), "", good if n < 200 else None, verdict))
+            rows.append(marked(str(n), good if n < 200 else None, verdict))
         for name, some in (("test", [rows[p] for p in places]), ("all", rows)):
-            low, high = Calibration(some, {}).corrected[1]
+            low, high = corrected_rate(some, Groups())[1]
             covered[name] += low <= truth <= high
     print("covered", covered)
     assert covered["test"] >= 930 > covered["all"]
@@ -53,7 +53,7 @@ def test_the_corrected_interval_allows_for_groups():
             good, fooled = rng.random() < 0.6, rng.random() < 0.3
             for _ in range(5):
                 verdict = good != (fooled and rng.random() < 0.6)
-                rows.append(Marked("", "", good if task < 40 else None, verdict))
+                rows.append(marked("", good if task < 40 else None, verdict))
         low, high = corrected_rate(rows, groups)[1]
         covered += low <= 0.6 <= high
     print("grouped", covered / 300)
@@ -65,7 +65,7 @@ def test_dev_asks_only_about_its_labelled_rows_and_test_about_the_rest():
 
     def judge(row):
         asked.append(row["id"])
-        return row["id"] < "r3"
+        return int(row["id"][1:]) % 3 > 0
 
     dev = calibrate(rows, judge=judge, split="dev")
     assert dev.corrected is None and dev.disagreements
@@ -90,7 +90,8 @@ def test_the_split_column_decides_and_a_group_stays_whole():
         calibrate(rows, split="test", group="verdict")
     with pytest.raises(EvalError, match="Use dev, test"):
         calibrate(rows_of("p", "p", split=["tset"]), split="test")
-    cases = calibrate(rows_of("p" * 40, "p" * 40, task="abcdefghij" * 4)).rows
+    rows = calibrate(rows_of("p" * 40, "p" * 40, task="abcdefghij" * 4)).rows
+    cases = [row.case for row in rows]
     assert splits_of(cases, "task") == splits_of(cases[:10], "task") * 4
 
 

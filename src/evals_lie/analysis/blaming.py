@@ -43,7 +43,8 @@ class BlameReport(Gate):
 
     @property
     def fails(self) -> bool:
-        return self.tally.gate(self.min_pass) == FAILS
+        """A document that was not read may hold what was missed."""
+        return self.tally.gate(self.min_pass) == FAILS and not self.input_doubts
 
     @property
     def rule(self) -> str:

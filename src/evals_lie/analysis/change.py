@@ -120,6 +120,12 @@ class Change:
         return _mean_of(steps, self.groups.at(self._places))
 
     @property
+    def is_out_of_sight(self) -> bool:
+        """Some of it passed, and now no row of it has a verdict."""
+        has_verdict = any(move.new in (PASS, FAIL) for move in self.moves)
+        return not has_verdict and any(move.old is PASS for move in self.moves)
+
+    @property
     def may_lie_below_zero(self) -> bool:
         """Whether its whole interval does, as seen or at worst."""
         if self.net_loss <= 0 and self.size[0] >= 0:

@@ -68,7 +68,7 @@ class Comparison(Gate):
             name
             for name, part in self.parts.items()
             if name not in self.regressed
-            and (name in hidden or part.may_lie_below_zero)
+            and (name in hidden or part.may_lie_below_zero or part.is_out_of_sight)
         ]
 
     @property

@@ -10,6 +10,7 @@ from typer import Typer
 import evals_lie
 from evals_lie.analysis.gate import Gate
 from evals_lie.cli.flags import add_command
+from evals_lie.commands.outputs import Outputs
 from evals_lie.errors import CaseError, EvalError
 from evals_lie.llm import LLM
 from evals_lie.options import SAVING, Flag, Option, idle, options_of
@@ -58,7 +59,11 @@ def measure(name: str, given: dict[str, Any]) -> Any:
     source = {
         o.keyword: given.pop(o.keyword) for o in options_of(LLM) if o.keyword in given
     }
-    llm = LLM(**source)
+    try:
+        llm = LLM(**source)
+    except EvalError:
+        with Outputs(name, given).guarded():  # An earlier report must not stay green.
+            raise
     llm.on_progress = progress.ProgressLine()
     try:
         # What a user's function prints must not end up in the JSON.

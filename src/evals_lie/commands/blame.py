@@ -24,7 +24,7 @@ from evals_lie.commands.command import (
     reading_in,
 )
 from evals_lie.commands.saving import save
-from evals_lie.errors import EvalError, log
+from evals_lie.errors import EvalError, log, stop_for
 from evals_lie.evaluate import Eval, system_for
 from evals_lie.judge import templates
 from evals_lie.llm import LLM
@@ -139,6 +139,8 @@ def blame(
 
     ours = _open(llm, docs, store, k, chunk_words, options) if docs or openrag else None
     doubts = ours.doubts if isinstance(ours, Pipeline) else []
+    if asks_model:
+        stop_for(doubts)
     cases, questions = [case for case, _ in asked], [question for _, question in asked]
     if ours:
         texts = [question.text for question in questions]
