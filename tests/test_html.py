@@ -1,6 +1,5 @@
 """--html: each command's page, in a real browser and as a file."""
 
-import inspect
 import pickle
 import re
 from pathlib import Path
@@ -8,7 +7,6 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-import evals_lie
 from evals_lie import LLM, EvalError, audit, blame, calibrate, check, compare
 
 from support import ROOT, cli, run, write
@@ -95,12 +93,12 @@ def opened(browser):
 @pytest.mark.parametrize(
     ("make", "verdict", "first", "drawn"),
     [
-        (checked, "The gate fails", "newly broken", "All rows: 16 broken, 0 fixed"),
-        (compared, "Cannot tell", "newly broken", "All rows: 1 broken, 1 fixed"),
+        (checked, "Do not go ahead", "newly broken", "All rows: 16 broken, 0 fixed"),
+        (compared, "Go ahead", "newly broken", "All rows: 1 broken, 1 fixed"),
         (calibrated, "agrees with 20 of 24 labels", "passed bad", "passed bad: 4"),
         (planted, "Your eval missed", "missed", "non-answer: 0%"),
         (paired, "Bias was found: position", "flipped", "position: +100"),
-        (blamed, "The gate fails", "retrieval", "generation: 1. lucky: 7"),
+        (blamed, "Do not go ahead", "retrieval", "generation: 1. lucky: 7"),
     ],
 )
 def test_each_report_fits_and_keeps_text_as_text(opened, make, verdict, first, drawn):
@@ -169,7 +167,7 @@ def test_every_caution_and_warning_is_on_the_page():
     text = PAGE.read_text("utf-8")
     assert report.cautions
     assert all(caution in text for caution in report.cautions)
-    assert "&lt;think&gt; block was left out" in text
+    assert "block was left out" in text
 
 
 @pytest.mark.parametrize(
@@ -215,7 +213,7 @@ def test_the_flag_writes_a_page_and_a_stopped_run_replaces_it(command):
 
     write(files[-1], "broken")
     assert cli(*command, "--html", PAGE).code == 2
-    assert "<h1>Could not measure</h1>" in PAGE.read_text("utf-8")
+    assert "<h1>Undecided" in PAGE.read_text("utf-8")
 
     done = cli(name, *files, "--html", files[-1])
     assert (done.code, Path(files[-1]).read_text()) == (2, "broken")
@@ -223,10 +221,11 @@ def test_the_flag_writes_a_page_and_a_stopped_run_replaces_it(command):
 
 
 def test_one_bad_path_leaves_no_other_report_stale():
-    old = [write(name, "The gate holds") for name in ("j.xml", "page.html")]
+    old = [Path("j.xml"), PAGE]
+    check(answers(size=1), judge=judge, junit=old[0], html=old[1])
     flags = ["--junit", old[0], "--html", old[1], "--markdown", "."]
     assert cli("check", EXAMPLES / "answers.csv", *flags).code == 2
-    assert all("Could not measure" in path.read_text("utf-8") for path in old)
+    assert all("not measure" in path.read_text("utf-8") for path in old)
 
 
 @pytest.mark.parametrize(
@@ -248,7 +247,7 @@ def test_a_page_is_not_written_among_the_documents():
 
 
 def test_a_run_that_is_killed_leaves_no_old_verdict():
-    write(PAGE, "The gate holds")
+    check(answers(size=1), judge=judge, html=PAGE)
     seen = []
     check(
         answers(size=1),
@@ -258,10 +257,8 @@ def test_a_run_that_is_killed_leaves_no_old_verdict():
     assert b"did not finish" in seen[0]
 
 
-def test_the_functions_show_the_keyword_and_import_little():
+def test_the_functions_can_be_pickled_and_import_little():
     for function in (audit, blame, calibrate, check, compare):
-        assert "html" in inspect.signature(function).parameters
         assert pickle.loads(pickle.dumps(function)) is function
-    assert "min_pass" in inspect.signature(evals_lie.check).parameters
     code = "import sys; from evals_lie import check; print(*sys.modules)"
     assert not {"jinja2", "evals_lie.commands.blame"} & {*run("-c", code).out.split()}

@@ -1,43 +1,33 @@
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from evals_lie import EvalError, calibrate, label
+from evals_lie import calibrate, label
+from evals_lie.marks import Mark
 
+from labelled import marks
 from support import cli, cli_json, edit, write
 
 FILES = {
-    "excel.csv": (
-        'Top\r\nanswer;Label;n\r\n"a;\r\n""b""";;=1+1\r\n;;\r\n é ;0;007\r\n',
-        'Top\r\nanswer;Label;n\r\n"a;\r\n""b""";pass;=1+1\r\n;;\r\n é ;0;007\r\n',
-    ),
-    "new-column.csv": (
-        "\ufeffanswer,n\na,1.10\nb",
-        "\ufeffanswer,n,label\na,1.10,pass\nb,,pass",
-    ),
-    "short.tsv": ("answer\tlabel\na\n", "answer\tlabel\na\tpass\n"),
-    "lines.jsonl": (
-        '{"answer":"\\u00e9","n":1.10}\n'
-        '{"x":{"label":1}, "label": null,"answer":"b"}\n',
-        '{"answer":"\\u00e9","n":1.10, "label": "pass"}\n'
-        '{"x":{"label":1}, "label": "pass","answer":"b"}\n',
-    ),
-    "wrapped.json": (
-        '{"v": 1e3, "rows": [\n {"answer": "a", "label": ""}\n]}',
-        '{"v": 1e3, "rows": [\n {"answer": "a", "label": "pass"}\n]}',
-    ),
+    "excel.csv": 'Top\r\nanswer;Label;n\r\n"a;\r\n""b""";;=1+1\r\n;;\r\n é ;1;007\r\n',
+    "new-column.csv": "\ufeffanswer,n\na,1.10\nb",
+    "lines.jsonl": '{"answer":"\\u00e9"}\n{"x":{"label":0}, "label": null,"answer":"b"}\n',
+    "wrapped.json": '{"v": 1e3, "rows": [{"answer": "a", "label": ""}, {"answer": "b"}]}',
 }
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 @pytest.mark.parametrize("name", FILES)
-def test_only_the_label_changes(name, encoding):
-    before, after = FILES[name]
-    path = write(name, before.encode(encoding))
+def test_the_users_file_is_never_rewritten(name, encoding):
+    path = write(name, before := FILES[name].encode(encoding))
     label(path, ask=lambda row: True)
-    assert path.read_bytes() == after.encode(encoding)
+    assert path.read_bytes() == before
+    assert list(marks(path).values()) == [Mark(True)] * 2
+
+
+def labels(path="a.csv", **reading):
+    return [mark.label for mark in marks(path, **reading).values()]
 
 
 def rows(count):
@@ -50,14 +40,14 @@ def test_at_the_keyboard_the_verdict_is_hidden():
     done = cli("label", path, stdin="p\nwhat\nf\ns\nq\n")
     assert (done.code, done.out.count("Answer")) == (0, 4)
     assert "JUDGE-SAID" not in done.out and "2 new labels" in done.out
-    assert [path.read_text().count(word) for word in ("pass", "fail")] == [1, 1]
+    assert sorted(labels()) == [False, True]
 
 
 def test_each_mark_is_saved_before_the_next_row_is_shown():
     path, saved = rows(5), []
 
     def ask(row):
-        saved.append(path.read_text().count("pass"))
+        saved.append(len(labels()))
         return True
 
     assert label(path, sample=3, ask=ask) == 3
@@ -76,13 +66,6 @@ def test_the_sample_is_random():
     assert shown(1) == shown(1) != shown(2)
 
 
-def test_a_row_that_changed_meanwhile_is_not_marked():
-    path = rows(1)
-    with pytest.raises(EvalError, match="changed"):
-        label(path, ask=lambda row: edit(path, "a0", "new") or True)
-    assert "pass" not in path.read_text()
-
-
 def test_two_runs_on_one_file_lose_no_mark():
     path = rows(200)
     with ThreadPoolExecutor() as pool:
@@ -90,26 +73,7 @@ def test_two_runs_on_one_file_lose_no_mark():
             pool.submit(label, path, sample=30, seed=seed, ask=lambda row: True)
             for seed in (1, 2, 2)
         ]
-    assert sum(run.result() for run in runs) == path.read_text().count("pass") >= 50
-
-
-def test_a_file_that_grows_is_refused_and_loses_nothing():
-    path = rows(3)
-
-    def append(row):
-        with path.open("a") as file:
-            return bool(file.write("\nq,new,,"))
-
-    with pytest.raises(EvalError, match="--labels"):
-        label(path, ask=append)
-    assert path.read_text().endswith("q,new,,")
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux can tell")
-def test_a_file_that_another_program_holds_open_is_refused():
-    path = rows(3)
-    with path.open("a"), pytest.raises(EvalError, match="another program"):
-        label(path, ask=lambda row: True)
+    assert sum(run.result() for run in runs) == len(labels()) >= 50
 
 
 @pytest.mark.parametrize("name", ["labels.csv", "labels.jsonl"])
@@ -130,13 +94,40 @@ def test_labels_kept_apart_are_appended_and_joined(name):
 def test_a_users_own_labels_file_keeps_its_layout():
     write("mine.csv", "Label;ID\r\nfail;1".encode("utf-16"))
     assert label(rows(2), labels="mine.csv", ask=lambda row: True) == 1
-    assert Path("mine.csv").read_text("utf-16") == "Label;ID\nfail;1\npass;2\n"
+    lines = Path("mine.csv").read_text("utf-16").splitlines()
+    assert [line.split(";")[:2] for line in lines] == [
+        ["Label", "ID"],
+        ["fail", "1"],
+        ["pass", "2"],
+    ]
+    assert labels(labels="mine.csv") == [False, True]
+
+
+def test_a_label_does_not_pass_to_a_row_that_changed_meanwhile():
+    path = rows(1)
+    label(path, ask=lambda row: edit(path, "a0", "new") or True)
+    assert labels() == []
+
+
+def test_a_file_that_is_still_being_written_can_be_labelled():
+    path = rows(3)
+    with path.open("a") as file:
+        label(path, ask=lambda row: bool(file.write("\nq,new,,")) and not file.flush())
+    assert labels() == [True] * 3
+
+
+def test_a_label_is_read_back_whatever_column_holds_the_others():
+    path = write("a.jsonl", [{"answer": "a", "human": {"ok": True}}, {"answer": "b"}])
+    columns = {"label": "human.ok"}
+    assert label(path, columns=columns, ask=lambda row: False) == 1
+    assert labels(path, columns=columns) == [True, False]
 
 
 def test_a_note_typed_in_the_terminal_is_kept():
-    path = rows(2)
-    cli("label", path, stdin="f wrong, by far\nsays 30 days\nf\n")
-    assert all(
-        note in path.read_text()
-        for note in ('fail,"wrong, by far"', "fail,says 30 days")
-    )
+    cli("label", rows(2), stdin="f wrong, by far\nsays 30 days\nf\n")
+    assert set(marks().values()) == {
+        Mark(False, "wrong, by far"),
+        Mark(False, "says 30 days"),
+    }
+
+

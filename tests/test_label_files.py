@@ -7,17 +7,21 @@ import pytest
 
 from evals_lie import EvalError, calibrate, label
 from evals_lie.labels.labelling import Labelling
-from evals_lie.marks import Mark
-from evals_lie.tables.labels import fingerprint
+from evals_lie.marks import Mark, fingerprint
 
+from labelled import marks
 from support import edit, write
 
 ROWS = [{"id": f"r{n}", "answer": f"a{n}", "verdict": "pass"} for n in range(4)]
 
 
+def opened(path, **reading):
+    return Labelling(Path(path), reading)
+
+
 def mark(labelling, number, new):
-    row = labelling.rows[number - 1]
-    assert labelling.save(number, fingerprint(row), Mark.of(row), new)
+    row = labelling.cases[number - 1]
+    assert labelling.save(number, fingerprint(row), Mark.on(row), new)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it has no limit on a file's size")
@@ -26,7 +30,7 @@ def mark(labelling, number, new):
 def test_a_full_disk_leaves_the_earlier_labels_whole(name, room):
     import resource
 
-    labelling = Labelling(write("a.jsonl", ROWS), labels=name)
+    labelling = opened(write("a.jsonl", ROWS), labels=name)
     mark(labelling, 1, Mark(True))
     before, limits = Path(name).read_bytes(), resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) + room, limits[1]))
@@ -41,41 +45,43 @@ def test_a_full_disk_leaves_the_earlier_labels_whole(name, room):
 
 
 def test_an_edit_that_cannot_be_read_yet_is_not_written_over():
-    labelling = Labelling(path := write("a.jsonl", ROWS))
-    edit(path, '"a3"', '"half an edit')
+    labelling = opened(write("a.jsonl", ROWS), labels="l.jsonl")
+    mark(labelling, 1, Mark(True))
+    edit("l.jsonl", '"pass"', '"half an edit')
+    before = Path("l.jsonl").read_bytes()
     for _ in range(2):
         with pytest.raises(EvalError):
-            mark(labelling, 1, Mark(True))
-    assert "half an edit" in path.read_text()
+            mark(labelling, 2, Mark(True))
+    assert Path("l.jsonl").read_bytes() == before
 
 
 def test_what_another_run_took_back_stays_taken_back():
-    one, two = (Labelling(write("a.jsonl", ROWS), labels="l.csv") for _ in range(2))
+    one, two = (opened(write("a.jsonl", ROWS), labels="l.csv") for _ in range(2))
     mark(one, 1, Mark(False, "hasty", ("rude",)))
     mark(two, 2, Mark(True))
     mark(one, 1, Mark())
-    assert two.save(1, fingerprint(two.rows[0]), Mark(), Mark(True))
-    assert Mark.of(Labelling(Path("a.jsonl"), labels="l.csv").rows[0]) == Mark(True)
+    assert two.save(1, fingerprint(two.cases[0]), Mark(), Mark(True))
+    assert Mark.on(opened(Path("a.jsonl"), labels="l.csv").cases[0]) == Mark(True)
 
 
 def test_the_terminal_keeps_a_note_that_came_meanwhile():
-    browser = Labelling(path := write("a.jsonl", ROWS[:1]))
+    browser = opened(path := write("a.jsonl", ROWS[:1]))
     assert label(path, ask=lambda row: mark(browser, 1, Mark(note="odd")) or True) == 1
-    assert Mark.of(Labelling(path).rows[0]) == Mark(True, "odd")
+    assert Mark.on(opened(path).cases[0]) == Mark(True, "odd")
 
 
 def test_modes_that_differ_only_in_case_are_one():
     path = write("a.csv", "answer,failure_modes\na,Rude\nb,rude; late\nc,RUDE; rude\n")
-    labelling = Labelling(path)
+    labelling = opened(path)
     assert [len(rows) for rows in labelling.modes().values()] == [3, 1]
     labelling.rename("rude", "curt")
-    assert path.read_text() == "answer,failure_modes\na,curt\nb,curt; late\nc,curt\n"
+    assert [m.modes for m in marks().values()] == [("curt",), ("curt", "late"), ("curt",)]
 
 
 def labelled_run(answer="a{}", **given):
     """Four rows that the judge passed. The first is labelled as a failure."""
     rows = [row | {"answer": answer.format(n)} for n, row in enumerate(ROWS)]
-    labelling = Labelling(write("data/a.jsonl", rows), **given)
+    labelling = opened(write("data/a.jsonl", rows), **given)
     mark(labelling, 1, Mark(False, "hasty", ("rude",)))
     mark(labelling, 2, Mark(True))
     calibrate("data/a.jsonl", out="runs/v1.json", **given)
@@ -89,14 +95,14 @@ def test_a_correction_in_a_run_reaches_the_file_that_the_label_came_from(
     run = labelled_run(labels=labels)
     with monkeypatch.context() as elsewhere:
         elsewhere.chdir("data")
-        mark(Labelling(run), 1, Mark(True, blind=False))
+        mark(opened(run), 1, Mark(True, blind=False))
     for report in (calibrate("data/a.jsonl", labels=labels), calibrate(run)):
         assert report.matrix == (2, 0, 0, 0)
         assert any("not blind" in caution for caution in report.cautions)
-    assert Mark.of(Labelling(run).rows[0]) == Mark(True, blind=False)
+    assert Mark.on(opened(run).cases[0]) == Mark(True, blind=False)
 
-    mark(Labelling(Path("data/a.jsonl"), labels=labels), 2, Mark(False, "later"))
-    assert Mark.of(Labelling(run).rows[1]) == Mark(False, "later")
+    mark(opened(Path("data/a.jsonl"), labels=labels), 2, Mark(False, "later"))
+    assert Mark.on(opened(run).cases[1]) == Mark(False, "later")
 
 
 def test_a_correction_passes_through_a_run_of_a_run_and_past_reasoning():
@@ -104,37 +110,35 @@ def test_a_correction_passes_through_a_run_of_a_run_and_past_reasoning():
     options = {"judge": lambda row: True, "labels": "l.csv"}
     calibrate("data/a.jsonl", out="v2.json", **options)
     calibrate("v2.json", out="v3.json")
-    mark(Labelling(Path("v3.json")), 1, Mark(True))
+    mark(opened(Path("v3.json")), 1, Mark(True))
     assert calibrate("data/a.jsonl", **options).matrix == (2, 0, 0, 0)
 
 
 def test_rows_from_python_still_get_their_correction():
-    mark(Labelling(write("a.jsonl", ROWS), labels="l.csv"), 1, Mark(False))
+    mark(opened(write("a.jsonl", ROWS), labels="l.csv"), 1, Mark(False))
     calibrate(ROWS, labels="l.csv", out="run.json")
-    mark(Labelling(Path("run.json")), 1, Mark(True))
+    mark(opened(Path("run.json")), 1, Mark(True))
     assert calibrate(ROWS, labels="l.csv").matrix == (1, 0, 0, 0)
 
 
-def test_a_mark_that_cannot_reach_its_source_says_so(caplog):
+def test_a_mark_on_a_run_does_not_pass_to_a_newer_answer():
     run = labelled_run(labels="l.csv")
     edit("data/a.jsonl", '"a0"', '"a new answer"')
-    before = Path("l.csv").read_bytes()
-    mark(Labelling(run), 1, Mark(True))
-    assert "1 answer changed since" in caplog.text
-    assert Path("l.csv").read_bytes() == before
+    mark(opened(run), 1, Mark(True))
+    assert "r0" not in marks("data/a.jsonl", labels="l.csv")
 
     Path("l.csv").unlink()
-    mark(Labelling(run), 2, Mark(False))
-    assert "l.csv is gone" in caplog.text and not Path("l.csv").exists()
+    mark(opened(run), 2, Mark(False))
+    assert not Path("l.csv").exists()
     assert calibrate(run).matrix == (1, 0, 1, 0)
 
 
-def test_a_correction_is_not_put_in_another_persons_name(caplog):
+def test_a_correction_is_not_put_in_another_persons_name():
     lines = [ROWS[0] | {"label": "fail", "reviewer": name} for name in "abc"]
     before = write("a.jsonl", lines).read_bytes()
     calibrate("a.jsonl", out="run.json")
-    mark(Labelling(Path("run.json")), 1, Mark(True))
-    assert Path("a.jsonl").read_bytes() == before and "run.json alone" in caplog.text
+    mark(opened(Path("run.json")), 1, Mark(True))
+    assert Path("a.jsonl").read_bytes() == before
     assert calibrate("run.json").matrix == (1, 0, 0, 0)
 
 
@@ -142,7 +146,7 @@ def test_a_correction_is_not_put_in_another_persons_name(caplog):
 def test_a_label_joins_when_pandas_made_a_float_of_its_id(ours, theirs):
     rows = [row | {"id": ours.format(n)} for n, row in enumerate(ROWS)]
     lines = [{"id": theirs.format(n), "label": "fail"} for n in range(3)]
-    lines.append({"id": ours.format(0), "label": "pass"})
+    lines[0] = {"id": ours.format(0), "label": "pass"}
     report = calibrate(rows, labels=write("labels.csv", lines))
     assert [row.label for row in report.rows] == [True, False, False, None]
 

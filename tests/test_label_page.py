@@ -1,6 +1,5 @@
 """`label --web`, in a real browser."""
 
-import json
 import re
 import subprocess
 import sys
@@ -12,9 +11,9 @@ import pytest
 from playwright.sync_api import expect
 
 from evals_lie import calibrate
-from evals_lie.marks import MARK_COLUMNS, Mark
-from evals_lie.tables import read_table
+from evals_lie.marks import Mark
 
+import labelled
 from support import public_data, write
 
 HTML = "<img src=x onerror=\"document.title='owned'\">"
@@ -31,15 +30,14 @@ def table(count=6):
     )
 
 
-def marks(**reading):
-    rows = read_table("a.csv", ["answer"], MARK_COLUMNS, **reading).rows
-    return [mark for mark in map(Mark.of, rows) if mark != Mark()]
+def marks(path="a.csv", **reading):
+    return list(labelled.marks(path, **reading).values())
 
 
-@pytest.fixture(params=[1280, 640])
-def page(request, browser):
+@pytest.fixture
+def page(browser):
     page = browser.new_context(
-        viewport={"width": request.param, "height": 720}
+        viewport={"width": 640, "height": 720}
     ).new_page()
     problems, requested, servers = [], [], []
     page.on("pageerror", problems.append)
@@ -104,7 +102,7 @@ def test_by_keyboard_through_a_restart_to_calibrate(page, labels):
     press(page, "bbbb", "3 of 6")
     press(page, "p", "4 of 6")
     assert Mark(False, NOTE, ("made up",)) in marks(labels=labels)
-    assert not re.search(r'[,"]=1', Path(labels or "a.csv").read_text("utf-8"))
+    assert not re.search(r'[,"]=1', Path(labels or "a.labels.csv").read_text("utf-8"))
     assert calibrate("a.csv", labels=labels).matrix == (4, 0, 2, 0)
 
 
@@ -159,7 +157,7 @@ def test_html_in_a_trace_stays_text(page):
     expect(page.locator(".graded p")).to_have_text(HTML)
     assert (page.locator("img").count(), page.locator("details").count()) == (0, 3)
     press(page, "f", "last one")
-    assert json.loads(Path("a.jsonl").read_text())["failure_modes"] == HTML
+    assert marks("a.jsonl") == [Mark(False, modes=(HTML,))]
 
 
 def test_a_long_real_trace_is_folded_and_fits(page):

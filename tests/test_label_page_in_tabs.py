@@ -10,13 +10,13 @@ import pytest
 import uvicorn
 from playwright.sync_api import expect
 
-from evals_lie import EvalError, calibrate, check, label
+from evals_lie import calibrate, check
 from evals_lie.labels.labelling import Labelling
 from evals_lie.labels.server import make_app
-from evals_lie.marks import MARK_COLUMNS, Mark
-from evals_lie.tables import read_table
+from evals_lie.marks import Mark
 from evals_lie.web.serving import listen
 
+from labelled import marks
 from support import write
 
 
@@ -30,7 +30,7 @@ class Desk:
         self.stop()
         listener = listen(self.port)
         self.port = listener.getsockname()[1]
-        app = make_app(Labelling(Path(path), **reading), self.port, 50, 1, None)
+        app = make_app(Labelling(Path(path), reading), self.port, 50, 1, None)
         self.server = uvicorn.Server(uvicorn.Config(app, log_level="error"))
         self.thread = threading.Thread(target=self.server.run, args=[[listener]])
         self.thread.start()
@@ -83,11 +83,6 @@ def modes_in(tab):
 def table(count=4):
     lines = [f"r{n},q{n},a{n},pass,dev" for n in range(count)]
     return write("a.csv", "\n".join(["id,question,answer,verdict,split", *lines]))
-
-
-def marks(path="a.csv", **reading):
-    rows = read_table(path, ["answer"], MARK_COLUMNS, **reading).rows
-    return {row.id: Mark.of(row) for row in rows if Mark.of(row) != Mark()}
 
 
 def test_a_tab_shows_the_others_work_and_erases_none_of_it(desk):
@@ -230,7 +225,7 @@ def test_a_run_shows_the_disagreements_of_its_dev_rows_and_no_others(desk):
     calibrate(rows, group="task", out="all.json")
     calibrate(rows, split="test", group="task", out="test.json")
     for run in ("dev.json", "all.json"):
-        shown = Labelling(Path(run)).disagreements()
+        shown = Labelling(Path(run), {}).disagreements()
         assert [row.id for row in shown] == [case.id for case in dev]
     assert f"1 of {len(dev)} " in disagreements_in(desk, "all.json").inner_text(
         "#where"
@@ -253,7 +248,7 @@ def test_a_run_made_from_a_run_keeps_its_split_and_group(desk):
     assert not calibrate("test.json", out="run.json").disagreements
     desk.start("run.json")
     assert "Random sample" in reload(tab).inner_text("#where")
-    assert not Labelling(Path("run.json")).disagreements()
+    assert not Labelling(Path("run.json"), {}).disagreements()
 
 
 def test_a_correction_in_a_split_reaches_a_file_with_no_ids(desk):
@@ -279,13 +274,6 @@ def test_a_note_follows_its_row_when_the_file_is_sorted(desk, restart):
         desk.start("a.csv")
         reload(tab)
     assert marks() == {row: Mark(None, "mine")}
-
-
-@pytest.mark.parametrize("key", ["human", "label"])
-def test_a_label_is_not_saved_where_it_would_not_be_read(key):
-    rows = write("a.jsonl", [{"answer": "a", key: {"ok": True}}, {"answer": "b"}])
-    with pytest.raises(EvalError, match="--labels"):
-        label(rows, columns={"label": f"{key}.ok"}, ask=lambda row: True)
 
 
 def test_a_pasted_log_stays_the_users_words(desk):

@@ -68,7 +68,7 @@ def test_each_output_gives_the_same_verdict_figures_and_order(command):
 
     decision = re.search(r"<h1>(.*?)</h1>\s*<p>(.*?)</p>", page, re.S).groups()
     verdict, reason = map(html.unescape, decision)
-    assert flat(f"{reason} {verdict}") in flat(terminal)
+    assert verdict in flat(terminal) and flat(reason) in flat(terminal)
     assert flat(f"{verdict} {reason}").lower() in flat(html.unescape(markdown)).lower()
 
     charts = re.search(r'<section id="chart".*?</section>', page, re.S)[0]

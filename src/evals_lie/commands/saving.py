@@ -65,6 +65,10 @@ def _label_source(table: Table, out: Path) -> dict[str, Any]:
     """Where the labels are kept, by paths that start from the run's folder."""
     files = {"rows": table.name, "labels": table.how.get("labels")}
     source: dict[str, Any] = {}
+    if not files["labels"] and (origin := table.saved.get("labels_from")):
+        source = dict(origin)  # A run of a run has them from the same place.
+        folder = Path(table.name).resolve().parent
+        files = {key: origin.get(key) and folder / origin[key] for key in files}
     for key, file in files.items():
         if file and Path(file).is_file():
             source[key] = str(Path(file).resolve())

@@ -160,8 +160,9 @@ def _lines_by_place(
     about: dict[int, list[Row]] = defaultdict(list)
     unknown, stale = set[str](), set[str]()
     for line in lines:
-        name = same_id(unguarded(line.filled("id")))
-        places = [p for p in by_id[name] if _is_about(line, rows[p], table.cases[p])]
+        name = same_id(written := unguarded(line.filled("id")))
+        named = [p for p in by_id[name] if table.cases[p].id == written] or by_id[name]
+        places = [p for p in named if _is_about(line, rows[p], table.cases[p])]
         if places[1:] and not line.text("fingerprint"):
             raise line.error(
                 f'the id "{name}" is repeated in {table.name}. Give each row an id of '
