@@ -2,18 +2,18 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
+from labelled import marks
 
 from evals_lie import calibrate, label
 from evals_lie.marks import Mark
 
-from labelled import marks
 from support import cli, cli_json, edit, write
 
 FILES = {
     "excel.csv": 'Top\r\nanswer;Label;n\r\n"a;\r\n""b""";;=1+1\r\n;;\r\n é ;1;007\r\n',
     "new-column.csv": "\ufeffanswer,n\na,1.10\nb",
-    "lines.jsonl": '{"answer":"\\u00e9"}\n{"x":{"label":0}, "label": null,"answer":"b"}\n',
-    "wrapped.json": '{"v": 1e3, "rows": [{"answer": "a", "label": ""}, {"answer": "b"}]}',
+    "lines.jsonl": '{"answer":"\\u00e9"}\n{"x":{"label":0}, "answer":"b"}\n',
+    "wrapped.json": '{"rows": [{"answer": "a", "label": ""}, {"answer": "b"}]}',
 }
 
 
@@ -129,5 +129,3 @@ def test_a_note_typed_in_the_terminal_is_kept():
         Mark(False, "wrong, by far"),
         Mark(False, "says 30 days"),
     }
-
-

@@ -4,12 +4,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from labelled import marks
 
 from evals_lie import EvalError, calibrate, label
 from evals_lie.labels.labelling import Labelling
 from evals_lie.marks import Mark, fingerprint
 
-from labelled import marks
 from support import edit, write
 
 ROWS = [{"id": f"r{n}", "answer": f"a{n}", "verdict": "pass"} for n in range(4)]
@@ -75,7 +75,11 @@ def test_modes_that_differ_only_in_case_are_one():
     labelling = opened(path)
     assert [len(rows) for rows in labelling.modes().values()] == [3, 1]
     labelling.rename("rude", "curt")
-    assert [m.modes for m in marks().values()] == [("curt",), ("curt", "late"), ("curt",)]
+    assert [m.modes for m in marks().values()] == [
+        ("curt",),
+        ("curt", "late"),
+        ("curt",),
+    ]
 
 
 def labelled_run(answer="a{}", **given):

@@ -7,13 +7,13 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import httpx
+import labelled
 import pytest
 from playwright.sync_api import expect
 
 from evals_lie import calibrate
 from evals_lie.marks import Mark
 
-import labelled
 from support import public_data, write
 
 HTML = "<img src=x onerror=\"document.title='owned'\">"
@@ -36,9 +36,7 @@ def marks(path="a.csv", **reading):
 
 @pytest.fixture
 def page(browser):
-    page = browser.new_context(
-        viewport={"width": 640, "height": 720}
-    ).new_page()
+    page = browser.new_context(viewport={"width": 640, "height": 720}).new_page()
     problems, requested, servers = [], [], []
     page.on("pageerror", problems.append)
     page.on("request", lambda sent: requested.append(sent.url))

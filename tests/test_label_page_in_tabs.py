@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 import uvicorn
+from labelled import marks
 from playwright.sync_api import expect
 
 from evals_lie import calibrate, check
@@ -16,7 +17,6 @@ from evals_lie.labels.server import make_app
 from evals_lie.marks import Mark
 from evals_lie.web.serving import listen
 
-from labelled import marks
 from support import write
 
 

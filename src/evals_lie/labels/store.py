@@ -27,15 +27,16 @@ class LabelStore:
         self._lines_read = len(self._read())
 
     def _read(self) -> list[Row]:
-        self._stamp = self._stamp_now()
-        if not (self._stamp and self._stamp[0]):
-            self._layout = None
+        stamp = self._stamp_now()
+        if not (stamp and stamp[0]):
+            self._layout, self._stamp = None, stamp
             return []
         self._layout, lines = read_labels(self.path, self._how)
         if not self._layout.sheet.takes_lines:
             raise EvalError(
                 f"No line can be added to {self.path}. Save it as CSV or JSON Lines."
             )
+        self._stamp = stamp  # Only now, so that a fault is met again at each save.
         return lines
 
     def _stamp_now(self) -> tuple[int, int] | None:
