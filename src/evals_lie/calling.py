@@ -10,15 +10,18 @@ import time
 from collections.abc import AsyncIterable, Callable, Iterator
 from functools import partial
 from importlib import import_module
+from importlib.machinery import PathFinder
 from operator import attrgetter
 from pathlib import Path
 from typing import Any, cast
 
 from evals_lie.deadlines import TimeIsUp, awaited, run_until
 from evals_lie.errors import CaseError, EvalError
+from evals_lie.files import folder_of
 from evals_lie.redaction import redact, remember_secrets
 
 MOST_PIECES = 1_000_000
+_folders: set[Path] = set()  # Those that a user's function has been loaded from.
 
 
 class Stream(list[Any]):
@@ -32,9 +35,10 @@ def load(given: Callable[..., Any] | str, flag: str) -> Callable[..., Any]:
     module, _, name = str(given).rpartition(":")
     if not (module and name):
         raise EvalError(f"{flag} is {given!r}. Write it as in my_evals:my_function.")
-    folder = Path.cwd()
+    folder = folder_of(given).resolve()
     if module.endswith(".py"):
-        folder, module = Path(module).resolve().parent, Path(module).stem
+        folder, module = (folder / module).resolve().parent, Path(module).stem
+    _forget_namesakes(folder, module.partition(".")[0])
     sys.path.insert(0, str(folder))
     try:
         # `pkgutil.resolve_name` would refuse my-bot.py, and 01_bot.py.
@@ -44,13 +48,27 @@ def load(given: Callable[..., Any] | str, flag: str) -> Callable[..., Any]:
     except BaseException as error:
         raise EvalError(
             f"{flag} {given} cannot be loaded ({type(error).__name__}: {error}). "
-            "Run this from the folder that holds the module."
+            f"It was looked for in {folder}."
         ) from None
     finally:
         remember_secrets(os.environ)  # The module may have loaded keys of its own.
     if not callable(function):
         raise EvalError(f"{flag} {given} is not a function. Name one.")
     return cast(Callable[..., Any], function)
+
+
+def _forget_namesakes(folder: Path, wanted: str) -> None:
+    """Two evals may each have a bot.py, and Python would hand both the first."""
+    _folders.add(folder)
+    for name, module in list(sys.modules.items()):
+        top = name.partition(".")[0]
+        file = str(getattr(module, "__dict__", {}).get("__file__"))
+        is_a_users = any(file.startswith(f"{f}{os.sep}{top}") for f in _folders)
+        if (is_a_users or top == wanted) and top not in sys.stdlib_module_names:
+            here = PathFinder.find_spec(top, [str(folder)])
+            is_from_here = os.path.realpath(file).startswith(str(folder / top))
+            if here and here.origin and not is_from_here:
+                del sys.modules[name]
 
 
 def name_of(function: Callable[..., Any]) -> str:

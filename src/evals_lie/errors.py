@@ -27,7 +27,7 @@ class Doubt(NamedTuple):
     rows: tuple[str, ...] = ()  # The ids of those that it is about.
 
     def __str__(self) -> str:
-        return f"{self.problem} {self.remedy}"
+        return f"{self.problem} {self.remedy}".strip()
 
 
 def stop_for(doubts: Iterable[Doubt]) -> None:

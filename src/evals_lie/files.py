@@ -15,6 +15,30 @@ MAX_FILE_BYTES = 500_000_000
 _BINARY_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF", b"\x1f\x8b", b"PAR1")
 
 
+class Beside(str):
+    """A saved eval's text. A file or module that it names lies beside that eval."""
+
+    folder: Path
+
+    def __new__(cls, text: object, file: Path = Path()) -> "Beside":
+        made = super().__new__(cls, text)
+        made.folder = file.parent
+        return made
+
+
+def folder_of(given: object) -> Path:
+    return given.folder if isinstance(given, Beside) else Path()
+
+
+def is_a_saved_run(file: object) -> bool:
+    if not (isinstance(file, str | os.PathLike) and os.access(file, os.R_OK)):
+        return False
+    if not Path(file).is_file():  # A pipe can be read only once.
+        return False
+    with Path(file).open("rb") as opened:
+        return b'"ids_are_row_numbers"' in opened.read(4000)
+
+
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     limit = min(limit, MAX_FILE_BYTES)
     try:

@@ -7,6 +7,8 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, NamedTuple, Union, get_args, get_origin, get_type_hints
 
+from evals_lie.errors import EvalError
+
 # The sections of --help, in order.
 FIRST = "Start with"
 JUDGING = "Your own judge, checks or system"
@@ -67,6 +69,20 @@ def typed_as(annotation: object) -> object:
     if kinds & {Mapping, Sequence, Iterable}:
         return list[str]
     return next((kind for kind in (bool, float, int) if kind in kinds), str)
+
+
+def as_columns(pairs: Iterable[str]) -> dict[str, str]:
+    """Each `--column NAME=SOURCE` becomes an entry of `columns`."""
+    columns: dict[str, str] = {}
+    for pair in pairs:
+        name, _, source = (part.strip() for part in pair.partition("="))
+        if not (name and source) or name in columns:
+            raise EvalError(
+                f"--column is {pair!r}. Give each NAME once, as in answer=output.text, "
+                "or context=[one,two] for several columns."
+            )
+        columns[name] = source
+    return columns
 
 
 def flag_name(name: str) -> str:

@@ -9,11 +9,10 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from evals_lie.errors import EvalError
-from evals_lie.options import FIRST, SECTIONS, Option, flag_name, typed_as
+from evals_lie.options import FIRST, SECTIONS, Option, as_columns, flag_name, typed_as
 from evals_lie.terminal import running, show
 
-_FILE = "FILE", "CSV, JSON, YAML, a workbook, or another tool's results."
+_FILE = "FILE", "A table of rows, another tool's results, or a saved eval (TOML)."
 _ARGUMENTS = {
     "rows": _FILE,
     "path": _FILE,
@@ -38,33 +37,22 @@ def add_command(
     about: str,
     run: Callable[[dict[str, Any]], int],
 ) -> None:
-    """`run` gets the options that differ from their default, by their keywords."""
+    """`run` gets the options that were typed, by their keywords."""
     typed = (o for o in options if o.flag or o.keyword in _ARGUMENTS)
     flags = {option.keyword: _as_parameter(name, option) for option in typed}
 
-    def command(**values: Any) -> int:
-        given = {k: v for k, v in values.items() if v != flags[k].default}
+    def command(context: typer.Context, **values: Any) -> int:
+        sources = {key: context.get_parameter_source(key) for key in values}
+        given = {k: values[k] for k, s in sources.items() if s and s.name != "DEFAULT"}
         if "columns" in given:
             given["columns"] = as_columns(given["columns"])
         return run(given)
 
-    vars(command)["__signature__"] = Signature(list(flags.values()))
-    command.__annotations__ = {key: flag.annotation for key, flag in flags.items()}
+    every = [Parameter("context", Parameter.KEYWORD_ONLY, annotation=typer.Context)]
+    every += flags.values()
+    vars(command)["__signature__"] = Signature(every)
+    command.__annotations__ = {one.name: one.annotation for one in every}
     app.command(name, cls=Command, help=cleandoc(about))(command)
-
-
-def as_columns(pairs: Iterable[str]) -> dict[str, str]:
-    """Each `--column NAME=SOURCE` becomes an entry of `columns`."""
-    columns: dict[str, str] = {}
-    for pair in pairs:
-        name, _, source = (part.strip() for part in pair.partition("="))
-        if not (name and source) or name in columns:
-            raise EvalError(
-                f"--column is {pair!r}. Give each NAME once, as in answer=output.text, "
-                "or context=[one,two] for several columns."
-            )
-        columns[name] = source
-    return columns
 
 
 def _as_parameter(command: str, option: Option) -> Parameter:

@@ -7,12 +7,14 @@ from typing import Annotated, Any, Unpack
 from typer import Typer
 
 from evals_lie.cli.flags import add_command
+from evals_lie.errors import stop_for
 from evals_lie.labels.keyboard import label
 from evals_lie.labels.labelling import DEFAULT_SAMPLE, Labelling
 from evals_lie.options import BROWSER, Flag, Option, flag_name, options_of
 from evals_lie.outcome import HOLDS
 from evals_lie.read.rows import Reading
 from evals_lie.remedies import command_line
+from evals_lie.saved_eval import filled_in
 from evals_lie.terminal import show
 from evals_lie.text import count
 
@@ -32,12 +34,16 @@ def label_options() -> list[Option]:
     return list({o.keyword: o for o in [*options_of(label), _WEB, *own]}.values())
 
 
-def _run(options: dict[str, Any]) -> int:
+def _run(typed: dict[str, Any]) -> int:
+    filled = filled_in(typed, label_options())
+    stop_for(filled.doubts)
+    options = filled.given
     if options.pop("web", False):
         _in_the_browser(**options)
         return HOLDS
     for name in sorted(options.keys() & {"port", "group"}):
-        show.warn(f"note: --{name} is not used without --web")
+        if name in typed:
+            show.warn(f"note: --{name} is not used without --web")
         del options[name]
     show.conclude(f"{count(label(**options), 'new label')} saved.")
     _suggest_calibrate("Next", options["path"], options)

@@ -17,12 +17,15 @@ from evals_lie.options import SAVING, Flag, Option, idle, options_of
 from evals_lie.outcome import HOLDS
 from evals_lie.report.pages import page_of
 from evals_lie.report.terminal import show_page
+from evals_lie.saved_eval import filled_in
 from evals_lie.terminal import progress, show
 from evals_lie.terminal.resuming import resumable
 
+_CODE = {"system", "agent", "judge", "checks"}
 _JSON = Option(
     "json", bool, False, Flag(SAVING, "", "Print one JSON object, and nothing else.")
 )
+_OURS = [_JSON, *options_of(LLM)]  # The Python functions take none of these.
 
 
 def add_to(app: Typer, name: str) -> None:
@@ -38,7 +41,8 @@ def options_for(name: str) -> list[Option]:
 
 
 def _run(name: str, given: dict[str, Any]) -> int:
-    as_json = given.pop("json", False)
+    as_json = filled_in(given, [_JSON]).given.get("json")
+    given.pop("json", None)
     try:
         report = measure(name, given)
     except (EvalError, CaseError) as error:
@@ -73,7 +77,7 @@ def measure(name: str, given: dict[str, Any]) -> Any:
         if usage := progress.usage_line(llm):
             show.warn(usage)
     if not llm.was_opened:
-        has_code = given.keys() & {"system", "agent", "judge", "checks"}
+        has_code = filled_in(given, options_for(name)).given.keys() & _CODE
         report.unused.extend(
             idle(**{f: f != "concurrency" or not has_code for f in source})
         )

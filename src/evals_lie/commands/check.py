@@ -84,6 +84,11 @@ def check(
         raise EvalError(
             "--max-drop is a limit on the loss from a --baseline. Give one."
         )
+    if baseline is not None and not Path(baseline).exists():
+        raise EvalError(
+            f"There is no baseline at {baseline}. To save one, give --out {baseline} "
+            "and no --baseline or, with a saved eval, --without baseline."
+        )
     table = table_for(rows, options, with_labels=bool(out))
     by, groups = column_in(table, by), groups_in(table, group)
     sliced_by = named(by, groups.column)

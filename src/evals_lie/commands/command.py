@@ -5,15 +5,18 @@ from collections.abc import Callable, Mapping
 from functools import wraps
 from inspect import signature
 from pathlib import Path
-from typing import Annotated, Any, ParamSpec, TypedDict, TypeVar, cast
+from typing import Annotated, Any, ParamSpec, TypeVar, cast
 
 from evals_lie.analysis.groups import Groups
 from evals_lie.analysis.slices import column_values
 from evals_lie.commands.outputs import Outputs
 from evals_lie.commands.saving import doubt_if_stale
+from evals_lie.errors import stop_for
+from evals_lie.llm import LLM
 from evals_lie.options import MEASURING, SAVING, Flag, options_of
 from evals_lie.read.rows import Reading
 from evals_lie.read.table import Table
+from evals_lie.saved_eval import EvalFile, filled_in
 
 Given = ParamSpec("Given")
 Found = TypeVar("Found")
@@ -31,8 +34,10 @@ MaxDrop = Annotated[
 ]
 Out = Annotated[File | None, Flag(SAVING, "RUN", "Save the run, to compare or label.")]
 
+_OF_LLM = list(options_of(LLM))
 
-class Reports(TypedDict, total=False):
+
+class Reports(EvalFile, total=False):
     html: Annotated[
         File | None, Flag(SAVING, "FILE", "Write the report as a web page.")
     ]
@@ -50,10 +55,20 @@ def command(function: Callable[Given, Found]) -> Callable[Given, Found]:
             raise TypeError(
                 f"{function.__name__}() got an unexpected keyword argument {unknown!r}"
             )
-        given = {keywords[name]: value for name, value in named.items()}
-        first = signature(function).bind_partial(*arguments).arguments
-        with Outputs(function.__name__, first | given).guarded() as write:
-            write(found := function(*arguments, **given))  # type: ignore[arg-type]
+        given: dict[str, Any] = {keywords[name]: value for name, value in named.items()}
+        first = signature(function).bind_partial(*arguments)
+        if twice := first.arguments.keys() & given.keys():
+            raise TypeError(f"{function.__name__}() got {min(twice)!r} twice")
+        of_llm = _OF_LLM if "llm" in keywords and given.get("llm") is None else []
+        filled = filled_in(first.arguments | given, options + of_llm)
+        given = filled.given
+        source = {o.keyword: given.pop(o.keyword) for o in of_llm if o.keyword in given}
+        with Outputs(function.__name__, given | source).guarded() as write:
+            stop_for(filled.doubts)
+            if source:
+                given["llm"] = LLM(**source)
+            first.arguments.update({key: given.pop(key) for key in first.arguments})
+            write(found := function(*first.args, **given))  # type: ignore[arg-type]
         return found
 
     return run

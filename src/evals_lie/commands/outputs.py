@@ -17,7 +17,7 @@ from evals_lie.report.page import Page
 from evals_lie.report.pages import page_of, stopped_page
 
 _MEASURED = ("rows", "old", "new")
-_ALSO_READ = ("against", "labels", "judge_prompt")
+_ALSO_READ = ("against", "labels", "judge_prompt", "replay", "record")
 # How a file of each kind starts, as this release and earlier ones write it.
 _KINDS = {
     "out": ("a saved run", r'\{.*"ids_are_row_numbers"'),

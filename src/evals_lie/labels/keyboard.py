@@ -11,6 +11,7 @@ from evals_lie.labels.labelling import DEFAULT_SAMPLE, Labelling
 from evals_lie.marks import Mark, fingerprint
 from evals_lie.options import MEASURING, Flag
 from evals_lie.read.rows import Reading
+from evals_lie.saved_eval import EvalFile, takes_a_saved_eval
 from evals_lie.terminal import show
 
 Said = bool | tuple[bool | None, str] | None
@@ -37,6 +38,11 @@ def ask_for_label(row: dict[str, str]) -> Said:
             show.note("Kept as a note. Now give the mark.")
 
 
+class LabelOptions(Reading, EvalFile, total=False):
+    pass
+
+
+@takes_a_saved_eval
 def label(
     path: str | Path,
     *,
@@ -45,7 +51,7 @@ def label(
     ] = DEFAULT_SAMPLE,
     seed: Annotated[int | None, Flag(MEASURING, "N", "Repeat a sample.")] = None,
     ask: Ask = ask_for_label,
-    **reading: Unpack[Reading],
+    **reading: Unpack[LabelOptions],
 ) -> int:
     """Offer `sample` unlabelled rows, save each mark at once, and return how many.
 

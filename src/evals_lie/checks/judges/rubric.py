@@ -1,7 +1,6 @@
 """A judge that is given the user's rubric, inside our own prompt."""
 
 import re
-from pathlib import Path
 
 from evals_lie.case import Case
 from evals_lie.checks.judges.judge import (
@@ -11,7 +10,7 @@ from evals_lie.checks.judges.judge import (
     stopping_early,
 )
 from evals_lie.errors import EvalError
-from evals_lie.files import read_text
+from evals_lie.files import folder_of, read_text
 from evals_lie.judge import Pick, grade, pick, templates
 from evals_lie.llm import LLM
 from evals_lie.outcome import Outcome, Result
@@ -77,7 +76,9 @@ def _read(rubric: str, table: Table) -> str:
     """The text itself, or "@file"."""
     if re.fullmatch(r"[^@\s]\S*\.(txt|md|prompt)", rubric, re.I):
         raise EvalError(f'The rubric is a file\'s name. To read it, give "@{rubric}".')
-    text = read_text(Path(rubric[1:])) if rubric.startswith("@") else rubric
+    text = (
+        read_text(folder_of(rubric) / rubric[1:]) if rubric.startswith("@") else rubric
+    )
     if not text.strip():
         raise EvalError("The rubric is empty. Say what a good answer does.")
     for found in PLACEHOLDER.finditer(text):
