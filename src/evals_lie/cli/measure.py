@@ -21,11 +21,9 @@ from evals_lie.saved_eval import filled_in
 from evals_lie.terminal import progress, show
 from evals_lie.terminal.resuming import resumable
 
-_CODE = {"system", "agent", "judge", "checks"}
 _JSON = Option(
     "json", bool, False, Flag(SAVING, "", "Print one JSON object, and nothing else.")
 )
-_OURS = [_JSON, *options_of(LLM)]  # The Python functions take none of these.
 
 
 def add_to(app: Typer, name: str) -> None:
@@ -60,13 +58,14 @@ def measure(name: str, given: dict[str, Any]) -> Any:
     command = getattr(evals_lie, name)
     if name == "compare":
         return command(**given)
-    source = {
-        o.keyword: given.pop(o.keyword) for o in options_of(LLM) if o.keyword in given
-    }
+    filled = filled_in(given, options_for(name)).given  # The command tells its faults.
+    keywords = [option.keyword for option in options_of(LLM)]
+    source = {key: filled[key] for key in keywords if key in filled}
+    given = {key: value for key, value in given.items() if key not in source}
     try:
         llm = LLM(**source)
     except EvalError:
-        with Outputs(name, given).guarded():  # An earlier report must not stay green.
+        with Outputs(name, filled).guarded():  # An earlier report must not stay green.
             raise
     llm.on_progress = progress.ProgressLine()
     try:
@@ -77,7 +76,7 @@ def measure(name: str, given: dict[str, Any]) -> Any:
         if usage := progress.usage_line(llm):
             show.warn(usage)
     if not llm.was_opened:
-        has_code = filled_in(given, options_for(name)).given.keys() & _CODE
+        has_code = filled.keys() & {"system", "agent", "judge", "checks"}
         report.unused.extend(
             idle(**{f: f != "concurrency" or not has_code for f in source})
         )

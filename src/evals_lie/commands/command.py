@@ -68,7 +68,7 @@ def command(function: Callable[Given, Found]) -> Callable[Given, Found]:
             if source:
                 given["llm"] = LLM(**source)
             first.arguments.update({key: given.pop(key) for key in first.arguments})
-            write(found := function(*first.args, **given))  # type: ignore[arg-type]
+            write(found := function(*first.args, **given))
         return found
 
     return run
