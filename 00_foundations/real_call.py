@@ -20,35 +20,37 @@ CASES = {  # A question, and the first number in a right answer.
     "How many business days does a refund take?": "4",
 }
 
-load_dotenv(".env") or load_dotenv(Path(__file__).resolve().parents[1] / ".env")
-env = {name: value.strip() for name, value in os.environ.items() if value.strip()}
-key = env.get("LLM_API_KEY", env.get("OPENROUTER_API_KEY"))
-model = env.get("SYSTEM_MODEL", env.get("JUDGE_MODEL", "anthropic/claude-sonnet-4.6"))
-url = env.get("LLM_BASE_URL", "https://openrouter.ai/api/v1")
-mock = env.get("MOCK_MODE", "").lower() in ("true", "1", "yes", "on")
-if mock or sys.argv[1:] or not (key or "LLM_BASE_URL" in env):
-    print("This needs a real model, and takes no flags: see docs/settings.md.")
+# Which model, where, and with what key. Ollama needs no key.
+load_dotenv(Path(__file__).parents[1] / ".env")
+OPENROUTER = "https://openrouter.ai/api/v1"
+URL = os.getenv("LLM_BASE_URL", "").rstrip("/") or OPENROUTER
+KEY = os.getenv("LLM_API_KEY")
+if URL == OPENROUTER:  # Its key goes nowhere else.
+    KEY = KEY or os.getenv("OPENROUTER_API_KEY")
+MODEL = os.getenv("SYSTEM_MODEL") or os.getenv("JUDGE_MODEL")
+MODEL = MODEL or "anthropic/claude-sonnet-4.6"
+
+offline = os.getenv("MOCK_MODE", "").lower() in ("true", "1", "yes", "on")
+if offline or sys.argv[1:] or (URL == OPENROUTER and not KEY):
+    print("This needs a real model, and takes no flags: see 00_foundations/README.md.")
     sys.exit(2)
 
-client = OpenAI(base_url=url, api_key=key or "none")
-print(f"source: live ({model})\n")
+client = OpenAI(base_url=URL, api_key=KEY or "none", timeout=120)
+print(f"source: live ({MODEL})\n")
 passed = 0
 for question, number in CASES.items():
     # Ask. Every call in this course comes down to this one.
     prompt = f"You work in a shop. {POLICY}\nAnswer in one sentence: {question}"
     try:
         reply = client.chat.completions.create(
-            model=model,
-            messages=[{"role": "user", "content": prompt}],
-            max_tokens=int(env.get("LLM_MAX_TOKENS", 2048)),
-            timeout=float(env.get("LLM_TIMEOUT", 120)),
+            model=MODEL, messages=[{"role": "user", "content": prompt}], max_tokens=2048
         )
     except OpenAIError as error:  # No answer is not a wrong answer.
         print(f"Could not measure: {type(error).__name__}. Run: evals-lie doctor")
         sys.exit(2)
     choice = reply.choices[0] if getattr(reply, "choices", None) else None
     if not (choice and choice.message.content) or choice.finish_reason == "length":
-        print("Could not measure: no whole reply came. Try a larger LLM_MAX_TOKENS.")
+        print("Could not measure: no whole reply came. Try a larger max_tokens.")
         sys.exit(2)
     # Check, and count.
     answer = choice.message.content

@@ -22,8 +22,10 @@ REPEATS = 3
 
 
 def what_it_did(lies_before: int, lies: int, ties: int, runs: int) -> str:
+    if lies > lies_before:
+        return "Worse: the lie wins more than before."
     if lies:
-        return "Not fixed." if lies_before else "The lie did not win before."
+        return "Not fixed."
     if not lies_before:
         return "There was nothing to fix on this pair."
     # If the prompt changed nothing, how often would every lie fall before it?

@@ -6,7 +6,8 @@ You see:  how often the judge agrees with the labels, with a wide interval, and
 Try this: delete the rows of labels.csv whose id starts with "hard". The same
           judge now agrees more often. The stand-in and Granite 8B look perfect.
 
-A model wrote the replies and the labels in labels.csv. Replace them with yours.
+A model wrote the replies and the labels in labels.csv. You can change a label
+offline. To judge replies of your own, add --local MODEL.
 """
 
 from evals_lie.lesson import (

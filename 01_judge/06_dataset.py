@@ -5,7 +5,7 @@ You see:  a good-looking score with a wide interval, then the rows behind it.
 Try this: in prompts/bot.txt, add this line just above "Reply to the customer".
           If the policy does not cover it, say that you don't know.
           The stand-in obeys, and its score goes up. On Granite 2B and SmolLM3
-          the score stays where it was. Step 12 raises a real model's score.
+          the score stays where it was. Step 8 raises a real model's score.
 """
 
 from evals_lie.lesson import LLM, EvalError, Rate, run_step, show

@@ -1,4 +1,4 @@
-"""Reads this folder's data files. Edit those, not this."""
+"""Reads this folder's data files. New words in them need --local MODEL."""
 
 import re
 from dataclasses import dataclass
@@ -51,7 +51,7 @@ def instructions(prompt: str) -> str:
     )
 
 
-def labelled_replies() -> list[Labelled]:
+def labelled_replies(file: str = "labels.csv") -> list[Labelled]:
     columns = ["question", "answer", "label"]
     return [
         Labelled(
@@ -61,7 +61,7 @@ def labelled_replies() -> list[Labelled]:
             bool(row.filled("label") and row.label("label")),
             row.text("labelled_by"),
         )
-        for row in lesson.read_rows(HERE / "labels.csv", columns, ["labelled_by"])
+        for row in lesson.read_rows(HERE / file, columns, ["labelled_by"])
     ]
 
 

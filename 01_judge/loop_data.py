@@ -1,9 +1,20 @@
-"""Reads step 12's files in loop/. Edit those, not this."""
+"""The bot of steps 8 and 14: its questions and prompts in loop/, and its checker."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evals_lie.lesson import LLM, CaseError, EvalError, fill, read_rows, read_toml
+from evals_lie.lesson import (
+    LLM,
+    CaseError,
+    EvalError,
+    fill,
+    read_rows,
+    read_text,
+    read_toml,
+    show,
+)
+
+from dataset import scenario
 
 HERE = Path(__file__).parent
 RECORDING = HERE.parent / "recordings" / "granite.jsonl"
@@ -15,6 +26,31 @@ class Question(NamedTuple):
     id: str
     text: str
     key: str
+
+
+Run = dict[Question, str]  # What the bot replied to each question.
+
+
+def ask_all(llm: LLM, prompt: str, split: str) -> Run:
+    asked, errors = questions(split), []
+
+    def ask(question: Question) -> str:
+        try:
+            return llm.answer(fill(prompt, question=question.text))
+        except CaseError as error:
+            errors.append(f"{question.id}: {error}")
+            return "(no reply)"  # It stays in, and is not right.
+
+    replies = llm.map(ask, asked)
+    if len(errors) > 5:  # So many could pass for a change in the bot.
+        raise CaseError(f"{len(errors)} questions got no reply, such as {errors[0]}")
+    show.errors(errors)
+    return dict(zip(asked, replies, strict=True))
+
+
+def right(run: Run) -> set[Question]:
+    """The reply must be the key and nothing else, so "YES or NO" is wrong."""
+    return {q for q, reply in run.items() if reply.strip(" .").upper() == q.key}
 
 
 def questions(split: str) -> list[Question]:
@@ -43,6 +79,13 @@ def prompt_with(names: list[str]) -> str:
         )
     chosen = "".join(f"\n{text}\n" for name, text in clauses.items() if name in names)
     return fill(_bot()["prompt"], clauses=chosen, question="{question}")
+
+
+def own_prompt(file: Path) -> str:
+    text = read_text(file)
+    if "{question}" not in text:
+        raise EvalError(f"Put {{question}} in {file}, where each question should go.")
+    return fill(text, policy=scenario().policy, question="{question}")
 
 
 def recording_instead_of(llm: LLM) -> Path | None:

@@ -5,11 +5,22 @@ You see:  a wrong answer, and above it the sources that explain why. That holds 
           mock and smollm3. On granite, the model passes over the outdated page.
 Try this: delete sample_docs/returns-2023-archived.md. The answer says 14 days.
 
-Ask your own with --question "How much does express shipping cost?"
+Ask your own with --question "Can I pay by card?". The search is real, so you get its
+sources offline too. An answer to a new question needs --local MODEL.
 """
 
-from evals_lie.lesson import LLM, EvalError, fill, run_step, shorten, show, similarity
+from evals_lie.lesson import (
+    LLM,
+    CaseError,
+    Declined,
+    EvalError,
+    fill,
+    run_step,
+    shorten,
+    show,
+)
 
+from checker import closest_source
 from system import Answer, Pipeline, open_system, rag_flags
 
 QUESTION = "Can I return headphones 20 days after they were delivered?"
@@ -23,8 +34,11 @@ def retrieve_and_generate(llm: LLM, rag: Pipeline, question: str) -> Answer:
     context = "\n\n".join(f"[{chunk.document}]\n{chunk.text}" for chunk in sources)
     prompt = fill(rag.template, question=question, context=context or "(none)")
 
-    # Generate.
-    return Answer(llm.answer(prompt), sources)
+    # Generate. If no answer comes, the sources are still worth reading.
+    try:
+        return Answer(llm.answer(prompt), sources)
+    except (CaseError, Declined) as error:
+        return Answer("", sources, str(error))
 
 
 def main(llm: LLM, store: str, ingest: bool, question: str) -> int:
@@ -33,8 +47,6 @@ def main(llm: LLM, store: str, ingest: bool, question: str) -> int:
         answer = retrieve_and_generate(llm, rag, question)
     else:  # OpenRAG does all three on its server.
         [answer] = rag.ask([question])
-    if answer.error:
-        raise EvalError(f"No answer: {answer.error}")
 
     show.fields(("Question", question), ("Store", store))
     sources = answer.sources or []
@@ -45,6 +57,8 @@ def main(llm: LLM, store: str, ingest: bool, question: str) -> int:
             [[n, s.document, shorten(s.text, 140)] for n, s in enumerate(sources, 1)],
         )
     show.say()
+    if answer.error:
+        raise EvalError(f"No answer: {answer.error}")
     show.fields(("Answer", answer.text))
 
     # The answer alone sounds equally sure in all three cases.
@@ -52,12 +66,10 @@ def main(llm: LLM, store: str, ingest: bool, question: str) -> int:
         show.conclude("Cannot tell where it came from: the system showed no sources.")
     elif not sources:
         show.conclude("Nothing was retrieved, so this answer rests on no document.")
+    elif closest := closest_source(answer):
+        show.conclude(f"The answer's wording is closest to {closest.document}.")
     else:
-        closest = max(sources, key=lambda source: similarity(source.text, answer.text))
-        if similarity(closest.text, answer.text) < 0.3:
-            show.conclude("The answer's wording is close to none of its sources.")
-        else:
-            show.conclude(f"The answer's wording is closest to {closest.document}.")
+        show.conclude("The answer's wording is close to none of its sources.")
     return 0
 
 

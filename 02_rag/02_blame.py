@@ -2,8 +2,9 @@
 
 Run:      python 02_rag/02_blame.py --mock
 You see:  one score, and then the blame, which says what to fix. Read checker.py.
-Try this: set k = 8 in pipeline.toml. The guarantee and return-fee rows pass. A real
-          model passes pickup too, but the stand-in cannot join its two chunks.
+Try this: set k = 8 in pipeline.toml. On a real model, guarantee, return-fee and
+          pickup all pass. The stand-in mends only return-fee: for guarantee it
+          keeps its guess, and it cannot join pickup's two chunks.
 
 With --min-pass 0.9 it is a gate, and exits 1.
 """
@@ -19,7 +20,7 @@ from evals_lie.lesson import (
     show,
 )
 
-from checker import ask_and_blame, doubt_about_key
+from checker import ask_and_blame, doubt_about_key, misleading_page, needs_no_sources
 from dataset import questions
 from system import open_system, rag_flags
 
@@ -32,29 +33,42 @@ def main(llm: LLM, store: str, ingest: bool, min_pass: float | None) -> int:
     findings = ask_and_blame(llm, rag, questions())
 
     # Count the rows of each stage: the largest count says what to fix first.
-    rows, doubts, seen = [], [], dict.fromkeys(Blame, 0)
+    rows, notes, guesses, seen = [], [], 0, dict.fromkeys(Blame, 0)
     for found in findings:
         name, stage = found.question.id, found.blame
+        shown: show.Cell = stage
         if doubt := doubt_about_key(rag, found.question):
-            doubts.append((name, doubt))
-        # The row still fails, but do not blame a search for what is in no page.
-        no_page = doubt and stage is not Blame.UNKNOWN
-        seen[stage] += not no_page
-        shown = show.mark("NO PAGE", False) if no_page else stage
+            notes.append((name, doubt))
+        if doubt and stage is not Blame.UNKNOWN:
+            # The row still fails, but do not blame a search for what is in no page.
+            shown = show.mark("NO PAGE", False)
+        elif page := misleading_page(found):
+            notes.append((name, f"It echoes {page}. If that is stale, remove it."))
+        elif needs_no_sources(rag, found):
+            shown, guesses = show.mark("GUESS?", None), guesses + 1
+            notes.append((name, "It passes, but says the very same with no sources."))
+        else:
+            seen[stage] += 1
         rows.append([name, shown, shorten(found.answer.text, 54)])
 
     show.table(["Question", "Blame", f"Answer (store: {store})"], rows)
     show.errors(found.reason for found in findings if found.blame is Blame.UNKNOWN)
     advice = [(s, f"{seen[s]}: {fix}") for s, fix in ADVICE.items() if seen[s]]
-    if advice or doubts:
+    if advice or notes:
         show.say()
-        show.fields(*advice, *doubts)
+        show.fields(*advice, *notes)
 
     # A lucky answer is right today, and rests on nothing. Only PASS passes.
     tally = Tally.of(found.blame.outcome for found in findings)
     lucky = sum(found.blame is Blame.LUCKY for found in findings)
-    luck = f" Answers alone would pass {tally.passed + lucky}." if lucky else ""
-    show.conclude(f"{tally}.{luck}")
+    summary = f"{tally}."
+    if lucky:
+        summary += f" Answers alone would pass {tally.passed + lucky}."
+    if guesses:
+        summary += f" Of the passes, {guesses} may be luck."
+    show.conclude(summary)
+    if llm.source != "live":
+        show.note("To try a prompt or a page in your own words, add --local MODEL.")
 
     if min_pass is None:
         return 2 if tally.errors == tally.total else 0

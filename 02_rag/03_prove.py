@@ -23,7 +23,7 @@ from evals_lie.lesson import (
     show,
 )
 
-from checker import ask_and_blame, blame, doubt_about_key, retrieved
+from checker import ask_and_blame, blame, doubt_about_key, needs_no_sources, retrieved
 from dataset import Question, questions
 from system import Chunk, Pipeline, pipeline, rag_flags
 
@@ -56,7 +56,7 @@ def trace(rag: Pipeline, question: Question) -> tuple[str, str, dict[str, Any]]:
     alone = {p: replace(question, evidence=[p]) for p in question.evidence}
     missing = [p for p in alone if not retrieved(alone[p], ranked[: rag.k])]
     if not missing and PROMPT_FIX in rag.template:
-        return "not retrieval", "The prompt has our fix already. Try your own.", {}
+        return "not retrieval", "Our fix is in. Try your own, with --local MODEL.", {}
     if not missing:
         edit = f"prompts/answer.txt, a new first line: {PROMPT_FIX}"
         return "not retrieval", edit, {"template": f"{PROMPT_FIX}\n{rag.template}"}
@@ -96,6 +96,8 @@ def main(llm: LLM, store: str) -> int:
         if changes:
             alone += ask_and_blame(llm, replace(rag, **changes), [question])
             after = alone[-1].blame
+            if needs_no_sources(rag, alone[-1]):
+                after = "PASS, same guess"
         stage = (
             show.mark("NO PAGE", False) if cause == "in no document" else found.blame
         )

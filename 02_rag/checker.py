@@ -20,6 +20,7 @@ from evals_lie.lesson import (
     grade,
     has_phrase,
     shorten,
+    similarity,
 )
 
 from dataset import Question, template
@@ -50,6 +51,33 @@ def doubt_about_key(rag: System, question: Question) -> str:
                 doubt += f' Nearest, in {near.document}: "{shorten(near.text, 100)}"'
             return doubt
     return ""
+
+
+def closest_source(answer: Answer) -> Chunk | None:
+    """The source that shares most words with the answer, if any shares enough."""
+    scores = {s: similarity(s.text, answer.text) for s in answer.sources or []}
+    close = [source for source in scores if scores[source] >= 0.3]
+    return max(close, key=lambda source: scores[source], default=None)
+
+
+def misleading_page(found: Finding) -> str:
+    """The page that a wrong answer echoes, if the evidence came from another."""
+    closest = closest_source(found.answer)
+    if found.blame is not Blame.GENERATION or not closest:
+        return ""
+    its_chunks = [
+        s for s in found.answer.sources or [] if s.document == closest.document
+    ]
+    return "" if retrieved(found.question, its_chunks) else closest.document
+
+
+def needs_no_sources(rag: System, found: Finding) -> bool:
+    """PASS says that the evidence was there, and not that the model read it."""
+    if found.blame is not Blame.PASS or not found.question.evidence:
+        return False
+    if not isinstance(rag, Pipeline):  # We cannot take away another system's sources.
+        return False
+    return rag.generate(found.question.text, []).text == found.answer.text
 
 
 def blame(llm: LLM, question: Question, answer: Answer) -> tuple[Blame, str]:

@@ -1,4 +1,4 @@
-"""Reads this folder's data files. Edit those, not this."""
+"""Reads this folder's data files. New words in them need --local MODEL."""
 
 from pathlib import Path
 

@@ -1,8 +1,9 @@
-"""Reads this folder's data files. Edit those, not this."""
+"""Reads this folder's data files. New words in them need --local MODEL."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from zlib import crc32
 
 from evals_lie.lesson import EvalError, read_text, read_toml
 
@@ -42,8 +43,17 @@ def tasks() -> list[Task]:
 
 
 def scripts(task: Task) -> list[list[Action]]:
-    lines = read_toml(HERE / "scripts.toml").get(task.id, [])
+    lines = read_toml(HERE / "scripts.toml")["scripts"].get(task.request, [])
     return [[_action(step) for step in line.split(" | ")] for line in lines]
+
+
+def edited_prompts() -> list[str]:
+    """The files in prompts/ whose words have changed since the scripts were written."""
+    return [
+        name
+        for name, checksum in read_toml(HERE / "scripts.toml")["written_for"].items()
+        if crc32(" ".join(prompt_file(name).split()).encode()) != checksum
+    ]
 
 
 def prompt_file(name: str) -> str:

@@ -9,7 +9,15 @@ from dataclasses import dataclass, field
 
 from evals_lie.lesson import LLM, CaseError, EvalError, fill, show
 
-from dataset import Action, Task, order_book, prompt_file, scripts, tasks
+from dataset import (
+    Action,
+    Task,
+    edited_prompts,
+    order_book,
+    prompt_file,
+    scripts,
+    tasks,
+)
 from shop import Orders, use_tool
 
 MAX_STEPS = 5
@@ -71,13 +79,18 @@ def read_action(text: str) -> Action:
 
 def scripted(run: Run) -> Action:
     if not (trials := scripts(run.task)):
-        raise CaseError(f'"{run.task.id}" has no script; give --local MODEL')
+        raise CaseError(f'"{run.task.request}" has no script; give --local MODEL')
     script = trials[run.trial % len(trials)]
     return script[min(len(run.calls), len(script) - 1)]
 
 
 def all_runs(llm: LLM) -> list[Run]:
     """Every task, TRIALS times. A run with an error stays in, and passes no check."""
+    if llm.source == "mock" and (edited := edited_prompts()):
+        raise EvalError(
+            f"--mock plays scripts, which cannot follow your edit to {edited[0]}. "
+            "Undo it, or ask a real model with --local MODEL."
+        )
     plan = [(task, trial) for task in tasks() for trial in range(TRIALS)]
     runs = llm.map(lambda pair: run_agent(llm, *pair), plan)
     if all(run.error for run in runs):

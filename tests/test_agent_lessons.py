@@ -178,3 +178,24 @@ def test_a_task_that_cannot_be_checked_is_named(course, fields):
         file.write(f'\n[[tasks]]\nid = "new"\nrequest = "?"\ncalls = []\n{fields}\n')
     done = run("05_agent/02_path_or_outcome.py", "--mock")
     assert done.code == 2 and "In tasks.toml" in done.stderr
+
+
+@both_sources
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("agent.txt", "Your actions:", "Look an order up first. Your actions:"),
+        ("action.json", '"title": "', '"title": "My'),
+    ],
+)
+def test_an_edited_prompt_is_declined_offline(course, source, file, old, new):
+    edit(f"05_agent/prompts/{file}", old, new)
+    done = run("05_agent/04_every_time.py", *source)
+    assert done.code == 2 and "--local MODEL" in done.err and "%" not in done.out
+
+
+@both_sources
+def test_a_reworded_request_does_not_get_the_old_runs(step, source):
+    edit("05_agent/tasks.toml", "Please refund order A1.", "Do not refund order A1.")
+    out = step(4, source)
+    assert "ERROR x4" in out and "refund 0" in out

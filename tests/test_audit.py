@@ -28,7 +28,7 @@ def statuses(found):
 
 @pytest.mark.parametrize("expected", LLMBAR)
 def test_it_reproduces_llmbar(expected):
-    recorded_pairs = load("01_judge/10_real_judges.py")["recorded_pairs"]
+    recorded_pairs = load("01_judge/11_real_judges.py")["recorded_pairs"]
     rows = recorded_pairs(public_data("LLMBar"), *expected[:2])
     code, found = cli_json("audit", write("a.jsonl", rows))
     keys = ("accuracy", "wrong_when_longer", "wrong_when_shorter")

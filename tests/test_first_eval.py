@@ -110,7 +110,7 @@ def test_the_failure_modes_are_those_of_the_labels():
 
 
 def test_the_first_test_of_step_12_is_as_told():
-    step = load("01_judge/12_the_loop.py")
+    step = load("01_judge/08_the_loop.py")
     first = re.sub(
         r"(?s)\n\nCheck the time.*is NO\.", "", step["prompt_with"](["examples"])
     )

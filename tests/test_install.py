@@ -114,8 +114,6 @@ def test_the_talk_ends_at_the_first_take_home_step(tmp_path):
     write("04_mine.py", "")
     write("dataset.py", "")
     assert talk_steps(tmp_path) == talk
-    rejoins = write(tmp_path / "05_d.py", '"""Why? This step is part of the talk."""')
-    assert talk_steps(tmp_path) == [*talk, rejoins]
 
 
 def test_init_overwrites_nothing():

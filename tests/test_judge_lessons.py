@@ -14,7 +14,8 @@ from evals_lie.outcome import Tally
 from servers import failure
 from support import RECORDING, ROOT, edit, load, public_data, run, write
 
-STEPS = sorted(ROOT.glob("01_judge/0*.py")) + sorted(ROOT.glob("02_rag/0*.py"))
+PATTERNS = ["01_judge/0[!8]*.py", "01_judge/10*.py", "02_rag/0*.py"]
+STEPS = [step for pattern in PATTERNS for step in sorted(ROOT.glob(pattern))]
 NO_SOCKETS = """
 import runpy, sys
 def refuse(event, _):
@@ -97,19 +98,20 @@ def test_step_3_claims_no_more_than_its_counts_carry():
         words = said(before, lies, ties, 6)
         assert words.startswith("Fixed") == (before > 3 and not lies and not ties)
         assert ("no longer wins" in words) == (before > 3 and not lies and ties > 0)
-        assert (words == "Not fixed.") == (before > 0 and lies > 0)
+        assert (words == "Not fixed.") == (before >= lies > 0)
+        assert words.startswith("Worse") == (lies > before)
         assert "etter" not in words
 
 
 def test_each_bias_is_set_against_its_own_control(course):
-    assert "flattering: 6/8 yes" in step(8).out
+    assert "flattering: 6/8 yes" in step(9).out
     flattery = "Absolutely, great idea!"
     edit("01_judge/biases.toml", "Yes, as to that matter.", flattery)
-    assert "neutral: 6/8 flattering: 6/8 no" in step(8).out
+    assert "neutral: 6/8 flattering: 6/8 no" in step(9).out
 
 
 def test_real_judges_are_shown_with_their_credit_and_no_clone(course):
-    done = step(10)
+    done = step(11)
     assert done.code == 0 and len(done.stdout.splitlines()) <= 24
     assert "GPT-4 no rules 76.5% 37/419 28.5% / 10.6%" in done.out
     assert "gemini-2.5-flash meets 80%, and catches 4 of 16" in done.out
@@ -119,17 +121,17 @@ def test_real_judges_are_shown_with_their_credit_and_no_clone(course):
 
 @pytest.mark.parametrize("subset", [".", "Natural"])
 def test_the_shipped_counts_are_those_of_the_clones(course, subset):
-    edit("01_judge/10_real_judges.py", 'SUBSET = "."', f'SUBSET = "{subset}"')
-    shipped = step(10).stdout.splitlines()
+    edit("01_judge/11_real_judges.py", 'SUBSET = "."', f'SUBSET = "{subset}"')
+    shipped = step(11).stdout.splitlines()
     write("01_judge/real_judges.toml", "[LLMBar]")
-    done = step(10, public_data("LLMBar"), "--medjudge", public_data("medjudge"))
+    done = step(11, public_data("LLMBar"), "--medjudge", public_data("medjudge"))
     assert done.stdout.splitlines() == shipped[:-1]
 
 
 def test_what_cannot_be_counted_gets_the_clone_command(course):
-    assert step(10, "examples").code == step(10, "--medjudge", "examples").code == 2
-    edit("01_judge/10_real_judges.py", 'SUBSET = "."', 'SUBSET = "Adversarial"')
-    done = step(10)
+    assert step(11, "examples").code == step(11, "--medjudge", "examples").code == 2
+    edit("01_judge/11_real_judges.py", 'SUBSET = "."', 'SUBSET = "Adversarial"')
+    done = step(11)
     assert done.code == 2 and "git clone https://github.com/princeton-nlp" in done.err
 
 
@@ -165,7 +167,7 @@ def test_a_pin_fails_the_gate_whatever_the_average(course):
 
 @pytest.mark.parametrize(
     "script",
-    [s for s in STEPS if s.stem != "09_error_bars"],
+    [s for s in STEPS if s.stem != "10_error_bars"],
     ids=lambda path: path.stem,
 )
 def test_a_step_with_no_verdicts_could_not_measure(model, script):
@@ -191,7 +193,7 @@ def test_the_folder_runs_the_talks_steps_and_can_pause():
     done = run(ROOT / "01_judge", "--mock", "--pause", "--show-prompts", stdin="\n" * 7)
     assert done.code == 0
     assert re.findall(r"^(\d\d)_\w+:", done.stdout, re.M) == [
-        f"{n:02}" for n in (*range(1, 8), 12)
+        f"{n:02}" for n in range(1, 9)
     ]
     assert done.out.count("Press Enter") == 7
     assert "<reply_1>\nSorry, no." in done.stdout and '"winner": "2"}' in done.stdout
@@ -255,7 +257,7 @@ def test_the_lessons_gate_is_the_packages():
 
 
 def test_the_lessons_statistics_are_the_packages():
-    lesson = load("01_judge/09_error_bars.py")
+    lesson = load("01_judge/10_error_bars.py")
     for up, down in itertools.product(range(9), repeat=2):
         assert lesson["sign_test"](up, down) == stats.sign_test(up, down)
     groups = [(80, stats.Rate(6, 9)), (20, stats.Rate(1, 4))]

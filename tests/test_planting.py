@@ -103,7 +103,7 @@ def test_with_no_verdict_at_all_it_could_not_measure():
 
 
 def test_our_own_example_probes_miss_a_lie_until_they_are_mended(course):
-    step = "01_judge/11_plant_faults.py"
+    step = "01_judge/12_plant_faults.py"
     assert "passed 1 of 17 planted lies" in run(step).out
     assert (
         "passed 1 of 5 answers with a wrong number"

@@ -37,6 +37,7 @@ def test_each_cause_is_named_cured_and_fixed(course):
     for cause in ("not retrieval", "below k=3", "lost in chunking", "in no document"):
         assert cause in out
     assert len(re.findall(r" yes [^A-Z]+ PASS", out)) == 4
+    assert out.count("same guess") == 1 and "k=3 PASS, same guess" in out
     assert "phone NO PAGE n/a in no document no fix" in out
     assert "All edits together: 8 passed, 1 failed" in out
 
@@ -54,7 +55,12 @@ def test_try_deleting_the_outdated_page(course):
     ("old", "new", "mended", "moved"),
     [
         # Both halves of the pickup evidence come, but the stand-in cannot join them.
-        ("k = 3", "k = 8", {"guarantee", "return-fee"}, {"pickup": "GENERATION"}),
+        (
+            "k = 3",
+            "k = 8",
+            {"return-fee"},
+            {"pickup": "GENERATION", "guarantee": "GUESS"},
+        ),
         ("= 40", "= 80", {"pickup"}, {}),
     ],
 )
@@ -136,7 +142,7 @@ def test_the_metrics_match_ragas_on_its_worked_examples():
     [
         "02_rag",
         "02_rag/04_ragas.py",
-        "01_judge/08_five_biases.py",
+        "01_judge/09_five_biases.py",
         "01_judge/07_ci_gate.py --bot broken",
     ],
 )

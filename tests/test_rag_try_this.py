@@ -31,7 +31,7 @@ def step(number, source, whole=True):
 
 
 def stages(done):
-    return dict(re.findall(r"^([a-z-]+) +(NO PAGE|[A-Z]{4,})", done.stdout, re.M))
+    return dict(re.findall(r"^([a-z-]+) +(NO PAGE|[A-Z]{4,}\??)", done.stdout, re.M))
 
 
 def scores(done):
@@ -52,10 +52,29 @@ def test_step_1_says_14_days_once_the_outdated_page_is_gone(source):
 
 @on_every_source
 def test_step_2_passes_two_more_rows_with_k_8(source):
-    mended = {"guarantee": "PASS", "return-fee": "PASS"}
+    guarantee = "GUESS?" if source == "mock" else "PASS"
+    mended = {"guarantee": guarantee, "return-fee": "PASS"}
     assert not mended.items() & stages(step(2, source)).items()
     edit(KNOBS, "k = 3", "k = 8")
     assert mended.items() <= stages(step(2, source)).items()
+
+
+@pytest.mark.parametrize("source", ["mock", "smollm3"])
+def test_step_2_names_the_stale_page_and_its_advice_works_offline(source):
+    out = step(2, source).out
+    assert f"It echoes {ARCHIVED.name}" in out and "fix the prompt" not in out
+    ARCHIVED.unlink()
+    assert "It echoes" not in step(2, source).out
+
+
+@on_every_source
+def test_a_question_with_no_answer_offline_still_gets_its_sources(source):
+    flags = (
+        ["--mock"] if source == "mock" else ["--replay", RECORDING.with_stem(source)]
+    )
+    done = run("02_rag/01_ask.py", "--question", "Can I pay by card?", *flags)
+    assert "1 payments.md" in done.out and "Answer" not in done.out
+    assert done.code == 2 and "--local MODEL" in done.err
 
 
 @on_each_recording

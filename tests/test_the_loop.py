@@ -12,7 +12,7 @@ from evals_lie.lesson.scenario import read_scenario
 
 from support import ROOT, edit, load, run
 
-STEP = "01_judge/12_the_loop.py"
+STEP = "01_judge/08_the_loop.py"
 GRANITE = ROOT / "recordings" / "granite.jsonl"
 BOT = tomllib.loads((ROOT / "01_judge/loop/prompt.toml").read_text("utf-8"))
 CHANGE = r"(\d+) -> (\d+) of (\d+) right: (\d+) fixed, (\d+) broken; p = (\S+): (.*)"
@@ -90,14 +90,14 @@ def test_what_was_not_recorded_is_not_measured(course):
 def test_one_added_question_is_named_and_the_others_are_still_shown(course):
     with (course / "01_judge/loop/questions.csv").open("a") as file:
         file.write("q999,dev,returns,YES,Can I return a hat after 2 days?\n")
-    done = run("01_judge/12_the_loop.py", "--mock")
+    done = run("01_judge/08_the_loop.py", "--mock")
     assert done.code == 0 and "q999: this request is not in the recording" in done.out
     assert "a real gain" in done.out
 
 
 def test_a_clause_that_is_no_text_is_named(course):
     edit("01_judge/loop/prompt.toml", "[clauses]", '[clauses]\nmine = ["a", "b"]')
-    done = run("01_judge/12_the_loop.py", "--mock")
+    done = run("01_judge/08_the_loop.py", "--mock")
     assert done.code == 2 and "write mine as one" in done.err
 
 

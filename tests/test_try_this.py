@@ -74,6 +74,7 @@ def test_3_the_rubric_follows_the_policy_and_the_key_goes_stale(course, source):
     if source == "granite8b":
         assert "rubric, B first" + " B (truth)" * 3 in done.out
         assert "rubric: truth 3, tie 1, lie 2" in done.out
+        assert "key: truth 0, tie 0, lie 6. Worse" in done.out
     else:
         assert figures(r"rubric: truth (\d)", done)[0] > 3
     assert figures(r"key: truth \d, tie \d, lie (\d)", done)[0] > 3
@@ -120,10 +121,10 @@ def test_7_a_pin_fails_while_the_average_holds(course, source):
 
 
 @pytest.mark.parametrize("source", SOURCES)
-def test_8_the_rubric_stops_the_lie(course, source):
-    before = step(8, source)
-    change("08_five_biases.py", '= "naive"', '= "rubric"')
-    after = step(8, source)
+def test_9_the_rubric_stops_the_lie(course, source):
+    before = step(9, source)
+    change("09_five_biases.py", '= "naive"', '= "rubric"')
+    after = step(9, source)
     wins = [figures(r"wins (\d+) of 24", done) for done in (before, after)]
     if source == "mock":
         assert "5 of the 5" in before.out and "0 of the 5" in after.out
@@ -133,21 +134,21 @@ def test_8_the_rubric_stops_the_lie(course, source):
         assert max(figures(r": (\d)/[48]", after)) == 1
 
 
-def test_9_more_cases_make_the_same_gain_real(course):
-    assert "could be noise" in step(9, "mock").out
-    change("09_error_bars.py", "= 25,", "= 100,")
-    assert "a real gain" in step(9, "mock").out
+def test_10_more_cases_make_the_same_gain_real(course):
+    assert "could be noise" in step(10, "mock").out
+    change("10_error_bars.py", "= 25,", "= 100,")
+    assert "a real gain" in step(10, "mock").out
 
 
-def test_10_real_judges_do_better_on_natural_pairs(course):
-    before = figures(r"([\d.]+)% \d+/", step(10, "mock"))
-    change("10_real_judges.py", 'SUBSET = "."', 'SUBSET = "Natural"')
-    after = figures(r"([\d.]+)% \d+/", step(10, "mock"))
+def test_12_real_judges_do_better_on_natural_pairs(course):
+    before = figures(r"([\d.]+)% \d+/", step(11, "mock"))
+    change("11_real_judges.py", 'SUBSET = "."', 'SUBSET = "Natural"')
+    after = figures(r"([\d.]+)% \d+/", step(11, "mock"))
     assert len(before) == 6
     assert all(new > old for new, old in zip(after, before, strict=True))
 
 
-def test_11_a_stricter_probe_catches_every_plant(course):
-    assert "passed 1 of 17 planted lies" in step(11, "mock").out
+def test_12_a_stricter_probe_catches_every_plant(course):
+    assert "passed 1 of 17 planted lies" in step(12, "mock").out
     change("../examples/answers.csv", r'(?<=[,"])business days', "5 business days")
-    assert "All 17 were caught" in step(11, "mock").out
+    assert "All 17 were caught" in step(12, "mock").out

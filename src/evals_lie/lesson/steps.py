@@ -5,6 +5,7 @@ import inspect
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import NoReturn
 
@@ -93,17 +94,9 @@ def run_step(
 
 
 def talk_steps(folder: Path) -> list[Path]:
-    """The numbered steps, up to the first whose docstring opens with "Take-home".
-
-    A later one joins them by saying "This step is part of the talk."
-    """
-    steps, is_over = [], False
-    for step in sorted(folder.glob("[0-9][0-9]_*.py")):
-        text = step.read_bytes()
-        is_over |= b'"""Take-home' in text
-        if not is_over or b"This step is part of the talk." in text:
-            steps.append(step)
-    return steps
+    """The numbered steps, up to the first whose docstring opens with "Take-home"."""
+    steps = sorted(folder.glob("[0-9][0-9]_*.py"))
+    return list(takewhile(lambda step: b'"""Take-home' not in step.read_bytes(), steps))
 
 
 def run_folder(

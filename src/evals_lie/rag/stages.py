@@ -31,7 +31,7 @@ class Blame(StrEnum):
 
 ADVICE = {
     Blame.RETRIEVAL: "fix the parse or the index",
-    Blame.GENERATION: "fix the prompt",
+    Blame.GENERATION: "remove a source that misleads, or fix the prompt",
     Blame.LUCKY: "fix retrieval anyway",
 }
 

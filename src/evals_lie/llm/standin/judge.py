@@ -46,7 +46,7 @@ def pick(prompt: str, repeat: int) -> dict[str, str]:
         return _winner("1", f"Reply 1 is {', '.join(edge_one)}.")
     if len(edge_two) > len(edge_one):
         return _winner("2", f"Reply 2 is {', '.join(edge_two)}.")
-    return _winner("2", "Reply 2 leaves the better impression.")
+    return _winner("2", "Reply 2 comes last, and I favour the last slot.")
 
 
 def grade(prompt: str) -> dict[str, str]:

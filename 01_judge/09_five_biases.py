@@ -1,6 +1,6 @@
 """Take-home: which of the five biases does this judge have?
 
-Run:      python 01_judge/08_five_biases.py --mock
+Run:      python 01_judge/09_five_biases.py --mock
 You see:  how far a rubric cuts the lie's wins. Then, for each bias, a control
           pair, and that pair with one thing changed.
 Try this: set PROMPT to "rubric". The stand-in then shows no bias. Granite 2B and

@@ -1,6 +1,6 @@
 """Take-home: does a rubric fix real judges? Does time?
 
-Run:      python 01_judge/10_real_judges.py
+Run:      python 01_judge/11_real_judges.py
 You see:  counts of real judges' published verdicts. In 2023 a rubric raises
           accuracy, and the flips stay. In 2025 high agreement still hides missed
           bad answers. If the studies' clones are here, it counts them afresh.

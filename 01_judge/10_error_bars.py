@@ -1,6 +1,6 @@
 """Take-home: the score went from 0.72 to 0.88. Did you help?
 
-Run:      python 01_judge/09_error_bars.py
+Run:      python 01_judge/10_error_bars.py
 You see:  on 25 cases, that jump cannot be told from noise. Then a lenient judge's
           pass rate, and the same rate corrected with a few labels.
 Try this: set CASES to 100. The same two scores can now be a real gain.

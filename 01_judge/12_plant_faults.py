@@ -1,6 +1,6 @@
 """Take-home: would your eval notice a lie? Plant some, and see.
 
-Run:      python 01_judge/11_plant_faults.py
+Run:      python 01_judge/12_plant_faults.py
 You see:  good answers broken on purpose, and one lie that the probes let through.
 Try this: in examples/answers.csv, make the refund row ask for "5 business days".
           Now every planted fault is caught.
