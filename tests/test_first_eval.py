@@ -111,9 +111,7 @@ def test_the_failure_modes_are_those_of_the_labels():
 
 def test_the_first_test_of_step_12_is_as_told():
     step = load("01_judge/08_the_loop.py")
-    first = re.sub(
-        r"(?s)\n\nCheck the time.*is NO\.", "", step["prompt_with"](["examples"])
-    )
+    first = step["prompt_with"](["examples"])
 
     def right_with(prompt):
         right = step["right"](step["ask_all"](granite(), prompt, "dev"))

@@ -1,4 +1,4 @@
-"""Step 12's promises, on the recording that it names."""
+"""The loop's promises, on the recording that it names."""
 
 import csv
 import itertools
@@ -10,7 +10,7 @@ import pytest
 from evals_lie import LLM
 from evals_lie.lesson.scenario import read_scenario
 
-from support import ROOT, edit, load, run
+from support import ROOT, edit, load, run, write
 
 STEP = "01_judge/08_the_loop.py"
 GRANITE = ROOT / "recordings" / "granite.jsonl"
@@ -24,12 +24,13 @@ def replayed(*arguments):
 
 def test_one_clause_helps_one_does_harm_and_the_gain_holds_on_test():
     done = replayed()
-    helps, harms, on_test = re.findall(CHANGE, done.stdout)
+    helps, unsure, harms, on_test = re.findall(CHANGE, done.stdout)
     before, after, total, fixed, broken = map(int, on_test[:5])
     assert done.code == 0 and after - before == fixed - broken >= 0.2 * total
     assert all(float(change[5]) < 0.05 for change in (helps, harms, on_test))
     assert (helps[6], harms[6]) == ("a real gain", "a real regression")
-    assert done.out.endswith("+28 points on questions never tuned on: a real gain.")
+    assert unsure[6] == "could be noise"
+    assert "+28 points on questions never tuned on: a real gain." in done.out
     assert len(done.stdout.splitlines()) < 24
 
 
@@ -44,18 +45,18 @@ def test_another_source_says_that_granite_is_replayed(source):
 
 def test_every_combination_is_recorded_on_dev_and_on_test():
     step, llm = load(STEP), LLM(replay=GRANITE)
-    for size in range(len(BOT["clauses"]) + 1):
-        for clauses in itertools.combinations(BOT["clauses"], size):
-            prompt = step["prompt_with"](list(clauses))
+    for size in range(3):
+        for clauses in itertools.combinations(["examples rules", "careful"], size):
+            prompt = step["prompt_with"](" ".join(clauses).split())
             runs = [step["ask_all"](llm, prompt, split) for split in ("dev", "test")]
             assert [len(replies) for replies in runs] == [80, 50]
 
 
 def test_your_own_try_keeps_test_closed_until_you_open_it():
-    closed = replayed("--try", "careful", "examples")
+    closed = replayed("--try", "careful", "examples", "rules")
     assert closed.code == 0 and "Test," not in closed.out
-    assert "Test, careful + examples" in (
-        replayed("--try", "careful", "examples", "--open-test").out
+    assert "Test, careful + examples + rules" in (
+        replayed("--try", "careful", "examples", "rules", "--open-test").out
     )
 
 
@@ -79,9 +80,36 @@ def test_a_live_model_is_really_asked(model):
     assert "source: live" in done.out and "0 fixed, 0 broken" in done.out
 
 
+def test_each_try_adds_one_clause():
+    tries = [[], *load(STEP)["TRIES"]]
+    assert all(new[:-1] == old for old, new in itertools.pairwise(tries))
+
+
+def test_your_own_prompt_is_sent_and_test_stays_closed(model):
+    mine = write("mine.txt", "{policy}\nSay STAFF if unsure. {question}")
+    model.by_prompt(lambda prompt: "STAFF" if "if unsure" in prompt else "Perhaps")
+    done = run(ROOT / STEP, "--prompt", mine)
+    assert done.code == 0 and "Best on dev: mine.txt" in done.out
+    assert len(model.prompts) == 160
+    assert any(
+        p.endswith("cash.\nSay STAFF if unsure. Can I pay monthly?")
+        for p in model.prompts
+    )
+    assert "Test, mine.txt" in run(ROOT / STEP, "--prompt", mine, "--open-test").out
+
+
+@pytest.mark.parametrize(
+    ("text", "remedy"),
+    [("Be good. {question}", "--local MODEL"), ("Be good.", "Put {question} in")],
+)
+def test_a_prompt_that_cannot_be_tried_gets_no_score(text, remedy):
+    done = run(ROOT / STEP, "--mock", "--prompt", write("mine.txt", text))
+    assert done.code == 2 and remedy in done.err and "fixed" not in done.out
+
+
 def test_what_was_not_recorded_is_not_measured(course):
     unknown = run(STEP, "--mock", "--try", "polite")
-    assert unknown.code == 2 and "Choose from examples, careful" in unknown.err
+    assert unknown.code == 2 and "Choose from examples, rules" in unknown.err
     edit("01_judge/loop/prompt.toml", "Mistakes cost", "Errors cost")
     edited = run(STEP, "--mock")
     assert edited.code == 2 and "not in the recording" in edited.err
