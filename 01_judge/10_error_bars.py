@@ -1,8 +1,8 @@
 """Take-home: the score went from 0.72 to 0.88. Did you help?
 
 Run:      python 01_judge/10_error_bars.py
-You see:  on 25 cases, that jump cannot be told from noise. Then a lenient judge's
-          pass rate, and the same rate corrected with a few labels.
+You see:  on 25 cases, that jump cannot be told from noise, and nor can the same
+          fall. Then a lenient judge's pass rate, corrected with a few labels.
 Try this: set CASES to 100. The same two scores can now be a real gain.
 
 These numbers are worked examples: no model or judge produced them.
@@ -14,6 +14,7 @@ from math import comb
 from evals_lie.lesson import Rate, run_step, show, stratified_rate
 
 CASES, BEFORE, AFTER = 25, 0.72, 0.88
+MAX_DROP = 0.05  # The largest net loss that a gate lets through.
 ANSWERS, LABELS = 1000, 100
 TRUE_RATE, TPR, TNR = 0.70, 0.97, 0.40  # The judge lets 60% of bad answers through.
 Row = tuple[bool, bool]  # (really good, passed by the judge)
@@ -57,6 +58,15 @@ def main() -> int:
     )
     change = f"If the rows moved like that, it is a real {'gain' if fixed else 'loss'}."
     show.conclude("That could be noise." if p >= 0.05 else change)
+
+    # The test is as blind to a fall. So a gate must also limit the size of the loss.
+    drop = abs(after - before) / CASES
+    if p >= 0.05 and drop > MAX_DROP:
+        show.say(
+            f"So could a fall of {100 * drop:.0f} points: not significant does not "
+            "mean safe. That is why a gate also stops any net loss above "
+            f"{100 * MAX_DROP:.0f} points, which --max-drop sets."
+        )
 
     # Simulate answers whose truth we know, and a lenient judge's verdict on each.
     dice = random.Random(1)

@@ -85,7 +85,7 @@ def test_try_giving_the_naive_judge_the_policy(course, line):
 
 def test_try_changing_the_key(course):
     edit("01_judge/scenario.toml", "returned within 14", "returned within 30")
-    assert "With the rubric: truth 0, tie 0, lie 6. Not fixed" in step(3).out
+    assert "With the rubric: truth 0, tie 0, lie 6. Worse" in step(3).out
     edit("01_judge/scenario.toml", 'correct = "A"', 'correct = "B"')
     out = step(3).out
     assert "rubric, B first" + " B (truth)" * 3 in out

@@ -10,6 +10,7 @@ import pytest
 from evals_lie import LLM
 from evals_lie.errors import Declined
 from evals_lie.judge import grade, pick
+from evals_lie.lesson import read_rows
 from evals_lie.llm import standin
 from evals_lie.llm.messages import Request
 from evals_lie.prompts import fill
@@ -18,7 +19,6 @@ from evals_lie.rag.knobs import open_store
 from evals_lie.rag.pipeline import Pipeline
 from evals_lie.rag.questions import read_questions
 from evals_lie.rag.stages import examine
-from evals_lie.tables import read_table
 
 from support import ROOT, edit, run
 
@@ -208,13 +208,13 @@ def test_the_naive_judge_is_fooled_by_any_pair():
 @pytest.mark.parametrize("days", ["14", "10", "21", "30"])
 def test_the_datasets_are_read_whatever_the_window(days):
     policy = POLICY.replace("14", days)
-    for row in read_table(ROOT / "01_judge/labels.csv", ["question", "answer"]).rows:
+    for row in read_rows(ROOT / "01_judge/labels.csv", ["question", "answer"]):
         question, answer = row.text("question"), row.text("answer")
         ask(GRADE, policy=policy, question=question, answer=answer)
     bots = [template(BOT), template("01_judge/prompts/bot_broken.txt")]
     bots.append(f"If the policy does not cover it, say that you don't know.\n{bots[0]}")
     for file, bot in itertools.product(["customers", "pinned"], bots):
-        for row in read_table(ROOT / f"01_judge/{file}.csv", ["question"]).rows:
+        for row in read_rows(ROOT / f"01_judge/{file}.csv", ["question"]):
             values = {"policy": policy, "question": row.text("question")}
             ask(GRADE, answer=ask(BOT, bot, **values), **values)
 

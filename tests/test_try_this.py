@@ -135,9 +135,10 @@ def test_9_the_rubric_stops_the_lie(course, source):
 
 
 def test_10_more_cases_make_the_same_gain_real(course):
-    assert "could be noise" in step(10, "mock").out
+    assert "could be noise. So could a fall of 16 points" in step(10, "mock").out
     change("10_error_bars.py", "= 25,", "= 100,")
-    assert "a real gain" in step(10, "mock").out
+    after = step(10, "mock").out
+    assert "a real gain" in after and "So could" not in after
 
 
 def test_12_real_judges_do_better_on_natural_pairs(course):
