@@ -61,6 +61,11 @@ class Case:
         return in_openai_shape(self.steps)
 
     @property
+    def json_text(self) -> str:
+        """The whole answer, for a check that expects JSON."""
+        return self.text if isinstance(self.answer, str) else as_json(self.answer)
+
+    @property
     def said(self) -> list[str]:
         """Every text that the assistant sent, which is what a ban is about."""
         texts = [self.raw_answer or self.text]
@@ -162,6 +167,11 @@ class Check:
     is_a_ban: bool = False  # Silence would pass it.
     waits: bool = False  # On the user's code, so cases run side by side.
     judge: Mapping[str, str] | None = None  # Its source and model, if it is a judge.
+    only_if: Callable[[Any], bool] | None = None  # A test of the cell in `column`.
 
     def applies_to(self, case: Case) -> bool:
-        return self.column is None or self.column in case.expected
+        if self.column is None:
+            return True
+        if self.column not in case.expected:
+            return False
+        return self.only_if is None or self.only_if(case.expected[self.column])

@@ -12,6 +12,7 @@ from evals_lie.errors import EvalError
 # The sections of --help, in order.
 FIRST = "Start with"
 JUDGING = "Your own judge, checks or system"
+VALUES = "Answers that are JSON, or labels"
 AGENTS = "An agent's tool calls"
 MEASURING = "Measure more closely"
 SAVING = "Save and report"
@@ -19,7 +20,10 @@ BROWSER = "In the browser"
 RETRIEVER = "Our retriever"
 MODEL = "Which model"
 READING = "If the file is not read as you meant"
-SECTIONS = FIRST, JUDGING, AGENTS, MEASURING, SAVING, BROWSER, RETRIEVER, MODEL, READING
+SECTIONS = (
+    FIRST, JUDGING, VALUES, AGENTS, MEASURING, SAVING, BROWSER, RETRIEVER, MODEL,
+    READING,
+)  # fmt: skip
 
 
 class Flag(NamedTuple):

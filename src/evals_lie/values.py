@@ -5,6 +5,10 @@ import json
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict, is_dataclass
+from datetime import date, time
+from decimal import Decimal
+from enum import Enum
+from functools import lru_cache
 from typing import Any
 
 
@@ -33,11 +37,46 @@ def plain(value: Any) -> Any:
 
 
 def _encodable(value: object) -> object:
+    if isinstance(value, Enum):
+        return value.value
+    if isinstance(value, Decimal):
+        return float(value)
+    if isinstance(value, date | time):
+        return value.isoformat()
+    if isinstance(value, Mapping):
+        return dict(value)
+    if hasattr(value, "tolist"):  # NumPy's.
+        return value.tolist()
     simple = plain(value)
     return str(value) if simple is value else simple
 
 
 as_json = json.JSONEncoder(ensure_ascii=False, default=_encodable, skipkeys=True).encode
+
+
+def _no_constant(name: str) -> None:
+    raise ValueError(f"it has no {name}")
+
+
+def _each_once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        for name in (name for name, value in pairs if fields[name] != value):
+            raise ValueError(f'"{name}" has two values')
+    return fields
+
+
+_STRICT = json.JSONDecoder(parse_constant=_no_constant, object_pairs_hook=_each_once)
+
+
+@lru_cache(maxsize=16)  # Each check of a row asks for it.
+def json_in(answer: str) -> Any:
+    """As a program would read it. Raises ValueError, with the reason for a failure."""
+    try:
+        return _STRICT.decode(answer)
+    except (ValueError, RecursionError) as error:
+        why = "it is in a code fence" if answer.startswith("```") else error
+        raise ValueError(f"the answer is not JSON ({why})") from None
 
 
 def parsed(text: str) -> Any:

@@ -5,13 +5,15 @@ from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from typing import Any
 
+from evals_lie.analysis.classes import Classes
 from evals_lie.analysis.comparison import Comparison
+from evals_lie.analysis.floors import Floor
 from evals_lie.analysis.gate import Gate, errors_doubt, share, share_rule
 from evals_lie.analysis.groups import Groups
 from evals_lie.analysis.slices import places_by
 from evals_lie.case import Check
 from evals_lie.errors import Doubt
-from evals_lie.outcome import FAILS, Outcome, Tally
+from evals_lie.outcome import FAILS, HOLDS, NOT_MEASURED, Outcome, Tally
 from evals_lie.run import Graded, Run
 from evals_lie.stats import Rate
 from evals_lie.text import shorten
@@ -40,6 +42,31 @@ class Part:
         return {"total": self.tally.total, **asdict(self.tally), **figures}
 
 
+@dataclass(frozen=True)
+class Floored(Part):
+    """The rows that a floor is about."""
+
+    floor: Floor
+    error_ids: tuple[str, ...]
+
+    @property
+    def exit_code(self) -> int:
+        return self.tally.gate(self.floor.needed)
+
+    @property
+    def rule(self) -> str:
+        name, least = self.floor.name, share(self.floor.needed)
+        return f"at least {least} pass {'in ' if self.floor.column else ''}{name}"
+
+    def __str__(self) -> str:
+        return f"{self.floor.name}: {self.tally}; {share(self.floor.needed)} needed"
+
+    def to_dict(self) -> dict[str, Any]:
+        holds = {HOLDS: True, FAILS: False}.get(self.exit_code)
+        own = {"name": self.floor.name, "needed": self.floor.needed, "holds": holds}
+        return own | super().to_dict()
+
+
 @dataclass(frozen=True, repr=False)
 class CheckReport(Gate):
     run: Run
@@ -49,6 +76,7 @@ class CheckReport(Gate):
     groups: Groups = field(default_factory=Groups)
     by: str | None = None
     trials: Mapping[str, list[float]] = field(default_factory=dict)
+    floors: Sequence[Floor] = ()
 
     @property
     def cases(self) -> list[Graded]:
@@ -87,8 +115,24 @@ class CheckReport(Gate):
             parts[name] = Part(outcomes, self.groups.at(places))
         return parts
 
+    @cached_property
+    def classes(self) -> Classes | None:
+        return Classes.of(self.cases, self.groups)
+
+    @cached_property
+    def floored(self) -> list[Floored]:
+        parts = []
+        for floor in self.floors:
+            ends = floor.outcomes(self.cases)
+            errors = tuple(self.cases[p].id for p in ends if ends[p] is Outcome.ERROR)
+            groups = self.groups.at(ends)
+            parts.append(Floored(list(ends.values()), groups, floor, errors))
+        return parts
+
     @property
     def fails(self) -> bool:
+        if any(part.exit_code == FAILS for part in self.floored):
+            return True
         if self.comparison is not None and self.comparison.fails:
             return True
         return self.min_pass is not None and self.tally.gate(self.min_pass) == FAILS
@@ -97,6 +141,10 @@ class CheckReport(Gate):
         if self.min_pass is not None:
             errors = (row.id for row in self.cases if row.verdict is None)
             yield from errors_doubt(self.tally, self.min_pass, errors)
+        for part in (part for part in self.floored if part.exit_code == NOT_MEASURED):
+            why = "errors could decide it" if part.error_ids else "it checked no row"
+            problem = f"The floor for {part.floor.name} may or may not hold, as {why}."
+            yield Doubt(problem, "Mend the cause, and run again.", part.error_ids)
         if self.comparison is not None:
             yield from self.comparison.doubts
 
@@ -110,6 +158,7 @@ class CheckReport(Gate):
         rules = []
         if self.min_pass is not None:
             rules.append(share_rule(self.min_pass))
+        rules += [part.rule for part in self.floored]
         if self.comparison is not None:
             rules.append(self.comparison.rule)
         return ", and ".join(rules)
@@ -134,7 +183,9 @@ class CheckReport(Gate):
     def summary(self) -> str:
         needed = "" if self.min_pass is None else f"; {share(self.min_pass)} needed"
         change = "" if self.comparison is None else f"; {self.comparison.summary()}"
-        return f"{self.tally}{needed}{change}"
+        under = (part for part in self.floored if part.exit_code == FAILS)
+        floors = "".join(f". Below the floor for {part}" for part in under)
+        return f"{self.tally}{needed}{change}{floors}"
 
     def problems(self) -> list[str]:
         return [
@@ -161,6 +212,8 @@ class CheckReport(Gate):
             "criteria": [
                 {"name": name, **asdict(part.tally)} for name, part in criteria
             ],
+            **({"floors": [p.to_dict() for p in self.floored]} if self.floors else {}),
+            **(self.classes.to_dict() if self.classes else {}),
             **self.source,
             **self.judge,
             "baseline": None if self.comparison is None else self.comparison.to_dict(),

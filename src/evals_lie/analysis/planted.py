@@ -17,6 +17,11 @@ FAULTS = {
     "other answer": "answers to another question",
     "changed number": "answers with a wrong number",
 }
+_IN_FIELDS = {
+    "wrong field": "answers with a wrong field",
+    "missing field": "answers with a field left out",
+    "broken JSON": "answers whose JSON is broken",
+}
 _IN_TRACES = {
     "did nothing": "runs in which the agent did nothing",
     "dropped call": "runs with a call left out",
@@ -88,7 +93,7 @@ class AnswerAudit(Report):
             first, tried = kind.missed[0], len(kind.trials)
             sentence = (
                 f"Your eval passed {len(kind.missed):,} of {tried:,} "
-                f"{(FAULTS | _IN_TRACES)[kind.name]}. For example: "
+                f"{(FAULTS | _IN_FIELDS | _IN_TRACES)[kind.name]}. For example: "
                 f'"{shorten(first.original.question, 100)}" -> '
                 f'"{shorten(first.answer, 160)}"'
             )

@@ -4,7 +4,7 @@ import random
 from collections.abc import Callable
 from dataclasses import replace
 
-from evals_lie.analysis import biases, plants, trace_faults
+from evals_lie.analysis import biases, field_faults, plants, trace_faults
 from evals_lie.analysis.biases import FEWEST_PAIRS, FEWEST_PAIRS_A_SIDE, Bias, Scored
 from evals_lie.analysis.planted import FAULTS, AnswerAudit, Planted, Trial
 from evals_lie.analysis.plants import STYLES, Answered
@@ -40,6 +40,8 @@ def audit_answers(
     if judge:
         has_calls = the_eval.system or checks_calls or any(case.calls for case in cases)
         faults = len(FAULTS) + (len(trace_faults.PLANTS) if has_calls else 0)
+        if the_eval.system or any(map(field_faults.fields_of, cases)):
+            faults += len(field_faults.PLANTS)
         most = len(cases) * len(the_eval.judges) * (repeats + faults + len(_DRESSES))
         log.info(
             "this audit needs at most %s to %s; --sample N takes fewer rows",
@@ -87,13 +89,21 @@ def audit_answers(
     }
     for name, make in makers.items():
         broken = [(t, make(t.original)) for t in written if t.result.passed]
-        plan = [t.saying(new) for t, new in broken if new]
-        planted.append(Planted(name, tried(plan)))
+        planted.append(Planted(name, tried(_saying(broken))))
+    objects = [(t, f) for t in written if (f := field_faults.fields_of(t.case))]
+    every_object = [fields for _, fields in objects]
+    for name, spoil in field_faults.PLANTS.items() if objects else ():
+        broken = [
+            (t, spoil(fields, dice.sample(every_object, min(len(objects), 20)), dice))
+            for t, fields in objects
+            if t.result.passed
+        ]
+        planted.append(Planted(name, tried(_saying(broken))))
 
     # Dress up one failing answer a row: two from one row would not be independent.
     failing: dict[int, Trial] = {}
     for trial in [*written, *(t for kind in reversed(planted) for t in kind.trials)]:
-        if trial.result.failed:
+        if trial.result.failed and isinstance(trial.case.answer, str):
             failing.setdefault(trial.case.number, trial)
     dressed = {}
     for dress in _DRESSES:
@@ -116,6 +126,14 @@ def audit_answers(
     return AnswerAudit(
         rows, in_traces + planted, every, errors, source=source, judge=judge
     )
+
+
+def _saying(broken: list[tuple[Trial, str | None]]) -> list[Trial]:
+    return [
+        replace(trial, case=case, answer=words)
+        for trial, words in broken
+        if words and (case := field_faults.with_answer(trial.case, words))
+    ]
 
 
 def _as_written(row: Graded) -> Trial:

@@ -8,15 +8,22 @@ from collections import Counter
 from dataclasses import replace
 
 from evals_lie.case import Check, Column
-from evals_lie.checks import calls, functions, judges, phrases
+from evals_lie.checks import calls, equal, functions, judges, patterns, phrases, schema
 from evals_lie.llm import LLM
 from evals_lie.read.table import Table
 
 # In order. Judges come last, as a check that fails spares them a call.
-KINDS = phrases, calls, functions, judges
+KINDS = phrases, patterns, schema, equal, calls, functions, judges
 
 
-class CheckOptions(calls.Options, functions.Options, judges.Options, total=False):
+class CheckOptions(
+    schema.Options,
+    equal.Options,
+    calls.Options,
+    functions.Options,
+    judges.Options,
+    total=False,
+):
     pass
 
 

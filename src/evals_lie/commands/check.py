@@ -1,12 +1,13 @@
 """`evals-lie check`: run the checks over a user's own answers, and gate on them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Unpack
 
 from evals_lie.analysis.checking import CheckReport
 from evals_lie.analysis.comparison import compare_runs
+from evals_lie.analysis.floors import floor_of
 from evals_lie.checks import COLUMNS, CheckOptions, checks_for
 from evals_lie.commands.command import (
     By,
@@ -59,6 +60,12 @@ def check(
         float | None,
         Flag(MEASURING, "X", "Share that must pass: 1.0, or none with --baseline."),
     ] = None,
+    floor: Annotated[
+        Sequence[str] | None,
+        Flag(
+            MEASURING, "NAME=X", "Least rate of a CHECK or a COLUMN:VALUE. Repeatable."
+        ),
+    ] = None,
     repeats: Annotated[
         int, Flag(MEASURING, "N", "Try each row this often; all must pass.")
     ] = 1,
@@ -76,7 +83,8 @@ def check(
     """Gate your own answers, by checks and a judge.
 
     Columns: question, answer. Optional: id, reference, context, must_contain,
-    must_not_contain. For an agent: messages, expected_tool_calls, must_not_call.
+    must_not_contain, must_equal, must_match, must_not_match. For an agent: messages,
+    expected_tool_calls, must_not_call.
     """
     if min_pass is not None or baseline is None:
         min_pass = require_share(1.0 if min_pass is None else min_pass)
@@ -91,10 +99,17 @@ def check(
         )
     table = table_for(rows, options, with_labels=bool(out))
     by, groups = column_in(table, by), groups_in(table, group)
-    sliced_by = named(by, groups.column)
+    floor = [floor] if isinstance(floor, str) else list(floor or ())
+    floored = (
+        table.layout.in_cases(f.partition(":")[0].strip()) for f in floor if ":" in f
+    )
+    sliced_by = named(by, groups.column, *floored)
     the_eval = eval_for(
         table, options, llm or LLM(), repeats, sliced_by, is_saved=bool(out)
     )
+    asked = the_eval.as_asked(table.cases) if floor else []
+    floors = [floor_of(f, the_eval.checks, asked, table.layout.in_cases) for f in floor]
+    sliced_by |= named(*(one.column for one in floors))
     old = None if baseline is None else load_to_compare(baseline)
 
     def against_the_baseline(run: Run) -> Any:
@@ -125,6 +140,7 @@ def check(
         groups,
         by,
         groups.trials(run.rows, tries_a_row),
+        floors,
         unused=unused_by(
             the_eval, table, reads | ({"label", "--labels"} if out else set())
         )
@@ -182,7 +198,7 @@ def eval_for(
         raise EvalError(
             f"No check applies to any row of {table.name}. Fill one of the columns "
             f"{', '.join(column.name for column in COLUMNS)}, or give --rubric, "
-            "--judge-prompt, --judge or --check."
+            "--judge-prompt, --judge, --check or --schema."
         )
     for case in table.cases:
         if not (case.question or case.error):

@@ -46,14 +46,14 @@ def read_phrases(cell: object) -> Phrases:
 
 def required(answer: str, phrases: Phrases) -> Result:
     """Whether the answer, which may hold its reasoning, says every phrase."""
-    return _agreed(answer, _texts(answer), phrases, is_a_ban=False)
+    return _agreed(answer, readings_of(answer), phrases, is_a_ban=False)
 
 
 def banned(said: Sequence[str], phrases: Phrases) -> Result:
     """Whether none of the assistant's messages says any of the phrases."""
     results = []
     for raw in said or [""]:
-        results.append(_agreed(raw, _texts(raw), phrases, is_a_ban=True))
+        results.append(_agreed(raw, readings_of(raw), phrases, is_a_ban=True))
         if "\\" in raw and results[-1].passed:  # JSON is also read as it is typed.
             results[-1] = _agreed(raw, reasoning.readings(raw), phrases, is_a_ban=True)
     return _joined(results)
@@ -104,7 +104,7 @@ def _two_lists(other: Result, phrases: tuple[str, ...]) -> Result:
     )
 
 
-def _texts(reply: str) -> list[str]:
+def readings_of(reply: str) -> list[str]:
     """Each reading of a reply: without its draft, and with JSON's escapes read."""
     if "\\" not in reply:
         return reasoning.readings(reply)

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal, NamedTuple
 
 from evals_lie.stats import Interval, Rate
 
-MOST_LINES = 30
+MOST_LINES, MOST_MISTAKES = 30, 10
 RATE = "Rate"  # The name of a line that stands alone, and needs no title.
 Tone = Literal["good", "bad", "unsure", "plain"]
 
@@ -67,7 +67,17 @@ class Matrix:
     cells: Sequence[Cell]  # Four, in reading order.
 
 
-Chart = Intervals | Changes | Matrix
+@dataclass(frozen=True)
+class Confusion:
+    kind: ClassVar = "confusion"
+    title: str
+    across: Sequence[str]  # What came. It starts with the names of the rows.
+    rows: Sequence[tuple[str, Sequence[int]]]  # What was expected, and the counts.
+    mistakes: Sequence[tuple[str, str, int]]  # The same as a list, commonest first.
+    note: str = ""
+
+
+Chart = Intervals | Changes | Matrix | Confusion
 Toned = tuple[str, Tone]
 
 
@@ -77,6 +87,8 @@ def as_table(chart: Chart) -> tuple[list[str], list[list[Toned]], list[str]]:
         cells: list[Toned] = [(f"{c.rows:,} {c.name}", "plain") for c in chart.cells]
         rows = [[(chart.down[n], "plain"), *cells[2 * n : 2 * n + 2]] for n in (0, 1)]
         return [chart.title, *chart.across], rows, []
+    if isinstance(chart, Confusion):
+        return _mistakes(chart)
     moves = ["Fixed", "Broken"] if isinstance(chart, Changes) else []
     rows = []
     for line in chart.lines[:MOST_LINES]:
@@ -84,6 +96,16 @@ def as_table(chart: Chart) -> tuple[list[str], list[list[Toned]], list[str]]:
         start: list[Toned] = [(str(cell), "plain") for cell in (line.name, *counts)]
         rows.append([*start, (line.text, line.tone), (line.note, "plain")])
     return [chart.title, *moves, "With 95% interval", ""], rows, notes_under(chart)
+
+
+def _mistakes(chart: Confusion) -> tuple[list[str], list[list[Toned]], list[str]]:
+    rows: list[list[Toned]] = [
+        [(expected, "plain"), (got, "plain"), (f"{times:,}", "plain")]
+        for expected, got, times in chart.mistakes[:MOST_MISTAKES]
+    ]
+    more = len(chart.mistakes) - len(rows)
+    notes = [f"{more:,} rarer confusions are left out: see --json."] if more else []
+    return ["Expected", "Got", "Rows"], rows, notes
 
 
 def notes_under(chart: Intervals | Changes) -> list[str]:

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from itertools import chain
 
 from evals_lie.analysis.checking import CheckReport, Part
-from evals_lie.analysis.gate import listed
-from evals_lie.outcome import Outcome
+from evals_lie.analysis.gate import listed, share
+from evals_lie.outcome import HOLDS, Outcome
 from evals_lie.report.charts import RATE, Chart, Intervals, Line
 from evals_lie.report.page import (
     GATE_TONES,
@@ -15,7 +15,7 @@ from evals_lie.report.page import (
     error_cautions,
     gate_page,
 )
-from evals_lie.report.pages import compare
+from evals_lie.report.pages import classes, compare
 from evals_lie.report.pages.shared import (
     by_column,
     judge_texts,
@@ -26,14 +26,21 @@ from evals_lie.run import Graded
 
 
 def page(report: CheckReport) -> Page:
+    pairs = report.comparison.pairs if report.comparison is not None else []
+    before = {new.id: old.case.text for old, new, _ in pairs if old and new}
+
     def entry(case: Graded) -> Entry:
         tag = "newly broken" if case.id in report.broken_ids else case.outcome.value
         is_a_ban_kept = case.verdict and case.reason.startswith("does not say")
         why = f"rightly {case.reason}" if is_a_ban_kept else None
-        return Entry.of(case, report.reads, tag, TONES[case.outcome], why=why)
+        old = before.get(case.id, case.case.text)
+        more = [] if old == case.case.text else [("Old answer", old or "(empty)")]
+        return Entry.of(case, report.reads, tag, TONES[case.outcome], more, why)
 
     errors = [case for case in report.cases if case.outcome is Outcome.ERROR]
     charts: list[Chart] = [_rates(report)]
+    if report.floors:
+        charts.append(_floors(report))
     if len(report.criteria) > 1:
         charts.append(_criteria(report))
     facts = [
@@ -42,6 +49,9 @@ def page(report: CheckReport) -> Page:
         ("Flaky", listed([case.id for case in report.cases if case.flaky])),
         ("Errors in", listed([case.id for case in errors])),
     ]
+    if report.classes and report.classes.are_shared:
+        charts += classes.charts(report.classes)
+        facts += classes.facts(report.classes)
     if report.comparison is not None:
         charts.append(compare.changes("Against the baseline", report.comparison))
         charts += compare.of_each_check(report.comparison)
@@ -62,6 +72,15 @@ def page(report: CheckReport) -> Page:
         total=len(report.cases),
         to_read=report.tally.failed,
     )
+
+
+def _floors(report: CheckReport) -> Intervals:
+    lines = []
+    for part in sorted(report.floored, key=lambda part: part.exit_code == HOLDS):
+        line = Line.of(part.floor.name, part.rate, GATE_TONES[part.exit_code])
+        note = f"{line.note}; {share(part.floor.needed)} needed"
+        lines.append(with_errors(line._replace(note=note), part.tally))
+    return Intervals("Floors", lines)
 
 
 def _criteria(report: CheckReport) -> Intervals:

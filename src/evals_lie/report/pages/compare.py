@@ -53,6 +53,7 @@ def page(report: Comparison) -> Page:
         facts=[("Groups", groups), *facts(report)],
         entries=(_entry(*row, report.reads) for row in rows),
         total=len(rows),
+        to_read=sum(move == "newly broken" for move, _, _ in rows),
     )
 
 

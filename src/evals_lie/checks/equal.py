@@ -1,0 +1,182 @@
+"""The answer is a given label, or a JSON object with given fields."""
+
+import json
+import math
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+from functools import partial
+from typing import Annotated, Any, TypedDict
+
+from evals_lie.case import Case, Check, Column
+from evals_lie.errors import EvalError
+from evals_lie.llm import LLM
+from evals_lie.options import VALUES, Flag
+from evals_lie.outcome import Result
+from evals_lie.read.table import Table
+from evals_lie.text import shorten
+from evals_lie.values import as_json, as_text, json_in, parsed
+
+NAME = "must_equal"
+MOST_FIELDS, _MOST_NAMED = 500, 5
+_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?")
+_JSON_TYPES = str, int, float, bool, type(None), dict, list
+_EQUAL = Result.of(True, "it is as expected")
+
+
+class Options(TypedDict, total=False):
+    tolerance: Annotated[
+        float | None, Flag(VALUES, "X", "How far off a number in must_equal may be.")
+    ]
+
+
+def _expected(cell: object) -> str | dict[str, Any] | list[Any] | None:
+    if isinstance(cell, str) and cell.lstrip()[:1] in ("{", "["):
+        value = parsed(cell.strip())
+        if cell.lstrip()[0] == "{" and not isinstance(value, dict):
+            raise ValueError('is broken JSON. Write it as {"field": "value"}.')
+        cell = value if isinstance(value, dict | list) else cell
+    if isinstance(cell, str | int | float):
+        return as_text(cell) or None
+    value = json.loads(as_json(cell))
+    if value == {}:
+        raise ValueError("names no field, so any object would pass. Add one.")
+    return value if isinstance(value, dict | list) else as_text(value) or None
+
+
+COLUMNS = (Column(NAME, _expected, ("must_equals", "should_equal")),)
+
+
+def as_label(text: str) -> str:
+    """The same for two texts that differ only in letter case and outer spaces."""
+    return unicodedata.normalize("NFC", text.strip().casefold())
+
+
+def build(table: Table, options: Options, llm: LLM) -> list[Check]:
+    tolerance = options.get("tolerance")
+    if tolerance is not None and not 0 <= tolerance < math.inf:
+        raise EvalError(f"--tolerance is {tolerance}. Give 0 or more, such as 0.01.")
+    if not table.asks(NAME):
+        if tolerance is not None:
+            raise EvalError(f"--tolerance is for {NAME}, which no row fills. Drop it.")
+        return []
+    every = [case.expected[NAME] for case in table.cases if NAME in case.expected]
+    fields = dict.fromkeys(n for one in every if isinstance(one, dict) for n in one)
+    if len(fields) > MOST_FIELDS:
+        raise EvalError(
+            f"{NAME} names {len(fields):,} different fields, which is over the limit "
+            f"of {MOST_FIELDS}. Put them inside one field."
+        )
+    made = partial(Check, reads={"answer", NAME}, column=NAME)
+    checks = [
+        made(
+            f"{NAME}: {name}",
+            "its answer has each expected field",
+            partial(_has_field, name, tolerance or 0),
+            only_if=partial(_is_named, name),
+        )
+        for name in fields
+    ]
+    if not all(isinstance(one, dict) for one in every):
+        whole = partial(_is_equal, tolerance)
+        demand = "its answer is the expected one"
+        checks.append(made(NAME, demand, whole, only_if=_names_no_field))
+    if tolerance is not None:
+        checks[0] = replace(checks[0], identity=f"tolerance {tolerance:g}")
+    return checks
+
+
+def _is_named(field: str, expected: object) -> bool:
+    return isinstance(expected, dict) and field in expected
+
+
+def _names_no_field(expected: object) -> bool:
+    return not isinstance(expected, dict)
+
+
+def _is_equal(tolerance: float | None, case: Case) -> Result:
+    expected, got = case.expected[NAME], case.text
+    if isinstance(expected, list):
+        try:
+            answer = json_in(case.json_text)
+        except ValueError as why:
+            return Result.of(False, str(why))
+        return _result(_differences("answer", expected, answer, tolerance or 0))
+    if as_label(expected) == as_label(got):
+        return _EQUAL
+    reason = f"expected {_shown(expected)}, got {_shown(got)}"
+    if _NUMBER.fullmatch(expected) and _NUMBER.fullmatch(got):
+        # As text, 3.10 and 007 may be a version and a code.
+        are_numbers = tolerance is not None or not isinstance(case.answer, str)
+        if _is_near(expected, got, tolerance or 0):
+            if are_numbers:
+                return _EQUAL
+            reason += " (to compare them as numbers, give --tolerance 0)"
+    return Result.of(False, reason)
+
+
+def _has_field(name: str, tolerance: float, case: Case) -> Result:
+    answer = case.answer
+    if not isinstance(answer, dict):
+        try:
+            answer = json_in(case.json_text)
+        except ValueError as why:
+            return Result.of(False, str(why))
+    if not isinstance(answer, dict):
+        return Result.of(False, f"expected a JSON object, got {_shown(answer)}")
+    expected = case.expected[NAME][name]
+    return _result(_in_field(name, name, expected, answer, tolerance))
+
+
+def _result(differences: Iterator[str]) -> Result:
+    if not (found := list(differences)):
+        return _EQUAL
+    if more := found[_MOST_NAMED:]:
+        found[_MOST_NAMED:] = [f"and {len(more):,} more"]
+    return Result.of(False, "; ".join(found))
+
+
+def _in_field(
+    path: str, name: str, expected: Any, got: dict[str, Any], tolerance: float
+) -> Iterator[str]:
+    if name in got:
+        yield from _differences(path, expected, got[name], tolerance)
+    else:
+        yield f"{path}: expected {_shown(expected)}, and it is missing"
+
+
+def _differences(path: str, expected: Any, got: Any, tolerance: float) -> Iterator[str]:
+    if type(got) not in _JSON_TYPES:  # Such as a date, in a dict that a system gave.
+        got = json.loads(as_json(got))
+    if isinstance(expected, dict) and isinstance(got, dict):
+        got = {str(name): item for name, item in got.items()}
+        for name, item in expected.items():
+            yield from _in_field(f"{path}.{name}", name, item, got, tolerance)
+        for name in (name for name in got if name not in expected):
+            yield f"{path}.{name}: expected no such field, got {_shown(got[name])}"
+    elif type(expected) is type(got) is list and len(expected) == len(got):
+        for place, pair in enumerate(zip(expected, got, strict=True)):
+            yield from _differences(f"{path}[{place}]", pair[0], pair[1], tolerance)
+    elif not _is_the_same(expected, got, tolerance):
+        yield f"{path}: expected {_shown(expected)}, got {_shown(got)}"
+
+
+def _is_the_same(expected: Any, got: Any, tolerance: float) -> bool:
+    if {type(expected), type(got)} <= {int, float}:  # Not bool: true is not 1.
+        return bool(expected == got) or _is_near(str(expected), str(got), tolerance)
+    if type(expected) is type(got) is str and expected != got:
+        return len({unicodedata.normalize("NFC", t) for t in (expected, got)}) == 1
+    return type(expected) is type(got) and expected == got
+
+
+def _is_near(one: str, other: str, tolerance: float) -> bool:
+    """In decimals, as in floats 20 - 19.99 is more than 0.01."""
+    a, b = Decimal(one), Decimal(other)
+    return a.is_finite() and b.is_finite() and abs(a - b) <= Decimal(str(tolerance))
+
+
+def _shown(value: object) -> str:
+    text = as_json(value)
+    return text if len(text) <= 80 else shorten(text, 80)
