@@ -3,11 +3,12 @@
 from pathlib import Path
 
 import pytest
+import yaml
 
 from evals_lie import EvalError, audit, blame, calibrate, check, compare, label
 
 from servers import verdict
-from support import cli, cli_json, write
+from support import cli, cli_json, edit, run, write
 
 ROWS = "id,question,must_contain\na,Legs?,8\nb,Eyes?,8\nc,Wings?,0\n"
 BOT = "def answer(question):\n    return {!r}\n"
@@ -121,3 +122,18 @@ def test_a_saved_run_is_graded_again_with_no_call_to_the_bot():
 def test_it_runs_on_other_rows_with_or_without_its_system():
     file, rows = an_eval(), [{"question": "?", "answer": "6", "must_contain": "8"}]
     assert check(rows, eval=file) and not check(rows, eval=file, system=None)
+
+
+@pytest.mark.parametrize(("is_a_repository", "top"), [(True, "."), (False, "my evals")])
+def test_the_starter_passes_as_written_and_can_fail(is_a_repository, top):
+    if is_a_repository:
+        Path(".git").mkdir()
+    assert cli("init", "--eval", "my evals").code == 0
+    [workflow] = Path(top).glob(".github/workflows/*.yml")
+    step = yaml.safe_load(workflow.read_text())["jobs"]["eval"]["steps"][-1]
+    file = Path(top, step["working-directory"], step["run"].split()[2])
+    report = check(file)
+    assert report.tally.passed == 5 and not report.unused
+    edit("my evals/bot.py", "14 days", "two weeks")
+    cli("init", "--eval", "my evals")
+    assert "Below the floor" in run("-m", "pytest", "my evals").out

@@ -7,6 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from evals_lie.cli.start import write_starter
 from evals_lie.errors import EvalError
 from evals_lie.lesson.steps import between_steps, run_script, talk_steps
 from evals_lie.outcome import HOLDS, NOT_MEASURED
@@ -43,8 +44,16 @@ def demo(
     return worst
 
 
-def init(folder: Annotated[Path, Argument(metavar="DIR")]) -> int:
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR")],
+    as_eval: Annotated[
+        bool, Option("--eval", help="Write a small eval for your own bot instead.")
+    ] = False,
+) -> int:
     """Copy the lessons into DIR, overwriting nothing."""
+    if as_eval:
+        write_starter(folder)
+        return HOLDS
     files = [Path(".env.example")] + [
         path.relative_to(COURSE)
         for name in FOLDERS
