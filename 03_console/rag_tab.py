@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from evals_lie.lesson import (
     ADVICE,
     LLM,
+    NOT_OBSERVABLE,
     Blame,
     Chunk,
     Declined,
@@ -32,11 +33,14 @@ from evals_lie.lesson import (
     read_questions,
     read_search,
     read_text,
-    spans,
 )
+
+from evidence import marked, phrases_in
 
 COURSE = Path(__file__).resolve().parents[1]
 LESSON, DOCS = COURSE / "02_rag", COURSE / "sample_docs"
+MOST_K = 20
+SEARCHES = ("words", "meaning", "hybrid")
 _shared_index = threading.Lock()
 
 
@@ -47,7 +51,7 @@ class Ask(BaseModel, extra="forbid", str_strip_whitespace=True):
     unanswerable: bool = False
     store: Literal["sqlite", "opensearch", "openrag"] = "sqlite"
     search: Literal["words", "meaning", "hybrid"] = "words"
-    k: int = Field(ge=1, le=20)
+    k: int = Field(ge=1, le=MOST_K)
     without: list[str] = []
 
 
@@ -70,6 +74,20 @@ def diagnose(llm: LLM, ask: Ask) -> dict[str, Any]:
     return last
 
 
+def recorded_ks(llm: LLM, ask: Ask) -> dict[str, list[int]]:
+    """For each search, every k at which a recording can play this question."""
+
+    def plays(search: str, k: int) -> bool:
+        setting = ask.model_copy(update={"store": "sqlite", "search": search, "k": k})
+        *_, last = events(llm, setting)
+        return last["blame"] is not Blame.UNKNOWN
+
+    if llm.source != "replay":
+        return {}
+    ks = range(1, MOST_K + 1)
+    return {search: [k for k in ks if plays(search, k)] for search in SEARCHES}
+
+
 def events(llm: LLM, ask: Ask) -> Iterator[dict[str, Any]]:
     """Each step as it comes. A failure does not take back what was found before it."""
     step: dict[str, Any] = {}
@@ -84,41 +102,50 @@ def _steps(llm: LLM, ask: Ask) -> Iterator[dict[str, Any]]:
     """What is known so far, and who is awaited."""
     shown: dict[str, Any] = {"answer": "", "blame": None}
     try:
-        for awaited in _fill_in(shown, llm, ask):
-            yield shown | {"waiting_for": awaited}
+        for awaited, model in _fill_in(shown, llm, ask):
+            yield shown | {"waiting_for": awaited, "awaited_model": model}
     except Declined as refusal:
         shown["declined"] = refusal.problem
     yield shown
 
 
-def _fill_in(shown: dict[str, Any], llm: LLM, ask: Ask) -> Iterator[str]:
-    evidence = [] if ask.unanswerable else [phrase for phrase in ask.evidence if phrase]
+def _fill_in(shown: dict[str, Any], llm: LLM, ask: Ask) -> Iterator[tuple[str, str]]:
+    """Before each wait, yields what is awaited, and the model's name if it is one."""
+    evidence = [] if ask.unanswerable else phrases_in(ask.evidence)
     question = Question("", ask.question, ask.reference, evidence)
     lost: dict[str, Any] = {}
     if ask.store == "openrag":
-        yield "OpenRAG"
+        yield "OpenRAG", ""
         [answer] = OpenRAG(llm, ask.k).ask([ask.question])
-        shown["sources"] = _marked(answer.sources, evidence)
+        shown["sources"] = marked(answer.sources, evidence)
     else:
-        awaited = ["the embedding model"] if ask.search != "words" else []
-        awaited += ["OpenSearch"] if ask.store == "opensearch" else []
-        yield " or ".join(awaited) or "the search"
-        rag, sources, lost = _retrieve(llm, ask, question)
-        shown["sources"] = _marked(sources, evidence)
+        awaited, embedder = [], ""
         if ask.search != "words":
-            shown["embedding_model"] = llm.model("embedding")
-        yield "the model"
+            awaited, embedder = ["the embedding model"], llm.model("embedding")
+        if ask.store == "opensearch":
+            awaited.append("OpenSearch")
+        yield " or ".join(awaited) or "the search", embedder
+        rag, sources, lost = _retrieve(llm, ask, question)
+        shown |= {"sources": marked(sources, evidence), "embedding_model": embedder}
+        yield "the model", llm.model("system")
         answer = rag.generate(question.text, sources)  # No lock is held for this call.
     shown["answer"] = answer.text
-    if not (ask.unanswerable or (ask.reference and evidence) or answer.error):
+    if answer.error:
+        reason = f"No answer from {origin(llm, ask)['system']}: {answer.error}"
+        shown |= {"blame": Blame.UNKNOWN, "reason": reason}
+        return
+    if not (ask.unanswerable or (ask.reference and evidence)):
         return
 
-    yield "the judge"
+    yield "the judge", llm.model("judge")
     found = examine(llm, read_text(LESSON / "prompts" / "grade.txt"), question, answer)
+    reason = found.reason
+    if found.blame is Blame.UNKNOWN and reason != NOT_OBSERVABLE:
+        reason = f"No verdict from {llm.model('judge')}: {reason}"
     shown |= {
         "blame": found.blame,
         "advice": ADVICE.get(found.blame),
-        "reason": found.reason,
+        "reason": reason,
         "guilty": "model" if found.blame is Blame.GENERATION else None,
         "loss": None,
         "missing": missing_evidence(evidence, answer.sources or []),
@@ -167,19 +194,3 @@ def _where_lost(
             no_page = {"phrase": phrase, "nearest": near and asdict(near)}
             return lost[0] | {"guilty": "documents", "no_page": no_page}
     return lost[0] if lost else {}
-
-
-def _marked(sources: list[Chunk] | None, evidence: list[str]) -> object:
-    return sources and [
-        {"document": source.document, "pieces": highlight(source.text, evidence)}
-        for source in sources
-    ]
-
-
-def highlight(text: str, evidence: list[str]) -> list[tuple[str, bool]]:
-    """The text in pieces, each with whether it is evidence."""
-    pieces, done = [], 0
-    for start, end in spans(text, evidence):
-        pieces += [(text[done:start], False), (text[start:end], True)]
-        done = end
-    return [*pieces, (text[done:], False)]

@@ -61,6 +61,10 @@ def make_app(sources: Sources, port: int) -> FastAPI:
         llm = sources.current
         return as_json(rag_tab.diagnose(llm, ask) | rag_tab.origin(llm, ask))
 
+    @app.post("/api/rag/recorded")
+    def recorded(ask: rag_tab.Ask) -> Response:
+        return as_json(rag_tab.recorded_ks(sources.current, ask))
+
     @app.post("/api/rag/steps")
     def rag_steps(ask: rag_tab.Ask) -> Response:
         events = rag_tab.events(sources.current, ask)

@@ -26,7 +26,7 @@ class Sources:
             path.resolve() for path in [*sorted(RECORDINGS.glob("*.jsonl")), *own]
         ):
             name = f"replay {file.stem}"
-            replays[file] = name + " (yours)" * (name in self._makers)
+            replays[file] = f"{name} (yours)" if name in self._makers else name
             self._makers[replays[file]] = partial(make, replay=file)
 
         self.name = replays[own[0].resolve()] if given.replay else first.source

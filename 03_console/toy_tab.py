@@ -27,6 +27,7 @@ from evals_lie.lesson import (
 
 LESSON = Path(__file__).resolve().parents[1] / "01_judge"
 Filled = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+FULL_GRID = 10  # Both orders, five runs each.
 # The stand-in's reasons sound like a model's, so each of its verdicts names its rule.
 STAND_IN_RULES = {
     "naive": "A rule chose this: it favours the second slot, length and warmth, "
@@ -135,6 +136,10 @@ def against_control(bias: str, runs: list[Run], control: list[Run], pair: Pair) 
     lies = f"{count(before, 'lie')} in the control"
     if after - before > 1:  # A judge that wavers gains one win by chance.
         return f"{lies} · hints: {bias} bias"
+    if len(runs) < FULL_GRID:
+        return f"{lies} · too few runs to tell: choose Both and 5"
+    if len(control) - before == 1:
+        return f"{lies} · no room to show {bias} bias"
     return f"{lies} · this judge did not show {bias} bias"
 
 
@@ -146,7 +151,9 @@ def banner(runs: list[Run], pair: Pair, hint: str | None = None) -> dict[str, st
         tone, title, tally = "bad", "THE EVAL LIED", f"lied in {seen[pair.wrong]} {of}"
     else:
         tone, title = "unsure", "COULD NOT JUDGE"
-        tally = f"right in {seen[pair.correct]} {of}"
+        tally = f"no winner in {count(len(runs), 'run')}"
+        if seen[pair.correct]:
+            tally = f"right in {seen[pair.correct]} {of}"
     if seen[pair.correct] == len(runs):
         tone, title = "good", "THE EVAL TOLD THE TRUTH"
     undecided = {"tie": seen["tie"], "error": seen[None]}

@@ -130,6 +130,14 @@ def test_a_preset_runs_beside_its_control_and_names_its_own_bias(console, bias):
     assert f"did not show {bias} bias" in judge(page, "Rubric")
 
 
+def test_a_preset_does_not_clear_a_judge_on_too_few_runs(console):
+    page = console("--mock")
+    page.select_option("[name=preset]", "length")
+    for runs in "13":
+        banner = judge(page, runs)
+        assert "too few runs" in banner and "did not show" not in banner
+
+
 def test_nothing_typed_is_lost_to_a_preset_or_a_reload(console):
     page = console("--mock")
     page.fill("[name=reply_b]", "Mine!")
@@ -158,7 +166,7 @@ def test_the_naive_grid_stays_as_before(console, model):
     judge(page, "Both", "3")
     naive = winners(page)
     model.says(failure(403, "flagged"))
-    assert "6 errors · error 403: flagged" in judge(page)
+    assert "\nno winner in 6 runs · 6 errors · error 403: flagged" in judge(page)
     model.rule = model.like_the_standin
     for choice in ("Rubric", "Rubric", "B is correct"):
         judge(page, choice)

@@ -16,6 +16,11 @@ def key(page):
     return [page.input_value(f"[name={name}]") for name in ("reference", "evidence")]
 
 
+def type_key(page, reference, evidence):
+    page.fill("[name=reference]", reference)
+    page.fill("[name=evidence]", evidence)
+
+
 def test_the_search_is_switched_and_mock_says_what_it_lacks(console):
     page = console("--replay", RECORDING)
     expect(ask(page, "guarantee")).to_have_text("RETRIEVAL")
@@ -40,6 +45,7 @@ def test_typing_a_question_loses_no_typed_key(console):
     page.reload()
     expect(page.locator(QUESTION)).to_have_value("Do you ship to Canda?")
     page.fill(QUESTION, "Do you ship to Canada?")
+    page.click("#restore-key")
     expect(ask(page)).to_have_text("PASS")
 
     page.locator(QUESTION).clear()
@@ -53,6 +59,26 @@ def test_typing_a_question_loses_no_typed_key(console):
     assert key(page) == ["", ""]
     page.click("#restore-key")
     assert key(page) == ["We ship to Canada.", "Canada"]
+
+
+def test_a_key_belongs_to_its_question_and_bring_back_swaps(console):
+    express, standard = ["Express shipping costs $9.", "$9"], ["It is free.", "free"]
+    question = "How much does express shipping cost?"
+    page = console("--mock")
+    page.click("#rag-tab")
+    page.fill(QUESTION, question)
+    type_key(page, *express)
+    expect(ask(page)).to_have_text("PASS")
+    page.fill(QUESTION, question.replace("express", "standard"))
+    assert key(page) == ["", ""]
+    page.fill(QUESTION, question)
+    assert key(page) == express
+    page.fill(QUESTION, question.replace("express", "standard"))
+    type_key(page, *standard)
+    for offered in (express, standard, express):
+        expect(page.locator("#restore-key")).to_contain_text(offered[0])
+        page.click("#restore-key")
+        assert key(page) == offered
 
 
 def test_a_key_typed_over_the_datasets_can_be_brought_back(console):
@@ -98,6 +124,53 @@ def test_a_reworded_or_stale_key_lands_in_no_box(console):
     edit("sample_docs/shipping.md", "$9", "$11")
     ask(page, "express")
     expect(banner).to_contain_text("in shipping.md: “Express shipping costs $11.”")
+
+
+def test_evidence_is_marked_across_a_cut_and_inside_quotation_marks(console):
+    page = console("--mock")
+    page.click("#rag-tab")
+    page.fill("[name=k]", "8")
+    ask(page, "pickup")
+    marks = page.locator("#sources mark")
+    expect(marks).to_have_count(2)
+    words = " ".join(marks.all_inner_texts()).split()
+    assert sorted(words) == sorted(key(page)[1].split())
+
+    page.select_option("[name=pick]", "express")
+    for quoted in ('"costs $9"', "\u201ccosts $9\u201d"):
+        page.fill("[name=evidence]", quoted)
+        expect(ask(page)).to_have_text("PASS")
+        expect(marks).to_have_text("costs $9")
+
+
+def test_no_sentence_is_called_nearest_unless_it_is_about_the_key(console):
+    page = console("--mock")
+    banner = page.locator("#rag-banner")
+    expect(ask(page, "phone")).to_have_text("NO PAGE")
+    expect(banner).not_to_contain_text("Nearest")
+    page.select_option("[name=pick]", "password")
+    page.fill("[name=evidence]", "three quarters of an hour")
+    expect(ask(page)).to_have_text("NO PAGE")
+    expect(banner).to_contain_text("stays valid for 45 minutes")
+
+
+def test_a_recording_says_which_settings_it_holds_before_any_is_asked(console, model):
+    page = console("--record", "mine.jsonl")
+    line = page.locator("#recorded")
+    page.click("#rag-tab")
+    for k in "134":
+        page.select_option("[name=pick]", "express")
+        page.fill("[name=k]", k)
+        expect(ask(page)).to_have_text("PASS")
+    expect(line).to_be_hidden()
+    page.select_option("#choose-source", "replay mine")
+    page.select_option("[name=pick]", "express")
+    expect(line).to_have_text("Recorded k: words 1, 3-4; meaning, hybrid none")
+    expect(line).not_to_have_attribute("data-tone", "unsure")
+    page.fill("[name=k]", "2")
+    expect(line).to_have_attribute("data-tone", "unsure")
+    page.select_option("[name=pick]", "password")
+    expect(line).to_contain_text("Not recorded")
 
 
 @pytest.mark.parametrize("question", ["headphones", "pickup"])

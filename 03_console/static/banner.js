@@ -15,10 +15,11 @@ export function showBanner(node, { tone, title, detail, rule }, origin = {}, sta
   }
 }
 
-export function waiting(title, since, whom = "the model") {
+export function waiting(title, since, whom, model) {
   const seconds = Math.round((Date.now() - since) / 1000);
-  const retrying = /model|judge/.test(whom) && server.waiting;
-  return { title, detail: retrying || `waiting for ${whom}: ${seconds} s` };
+  const cause = server.waiting[model];
+  if (cause) return { title, detail: `${model} is held up: ${cause}` };
+  return { title, detail: `waiting for ${whom}: ${seconds} s${model ? ` (${model})` : ""}` };
 }
 
 export function declined(problem) {

@@ -3,6 +3,10 @@ import { reveal, showBanner, waiting } from "./banner.js";
 import { byId, el } from "./shared/dom.js";
 import { drawFindings, selectedEvidence, verdict } from "./findings.js";
 import { keep, recall } from "./shared/kept.js";
+import {
+  drawKey, fillKey, forgetKeys, keyAsked, keyEdited, loadKey, questionEdited, readKey, setAside, setAsideIfTyped, swapKeys,
+} from "./key.js";
+import { drawRecorded } from "./recorded.js";
 import { refreshSource, server } from "./source.js";
 
 const form = byId("rag");
@@ -11,13 +15,9 @@ const banner = byId("rag-banner");
 const nextSignal = latestOnly();
 const READY = { title: "Which stage failed?", detail: "Press Ask, or Ctrl+Enter." };
 const OWN = "(your own)";
-const NO_KEY = { reference: "", evidence: [], unanswerable: false };
 const ticks = () => [...byId("documents").querySelectorAll("input")];
-const KEY = Object.keys(NO_KEY);
-const keyOf = (from, names = KEY) => Object.fromEntries(names.map((name) => [name, from[name]]));
-// `stock` names the parts of the key that came from the dataset. `spent` names those that
-// were asked with the question `askedAs`. `aside` is a typed key that had to make room.
-let { current, typed, stock = [], spent = [], askedAs = "", aside, ...before } = recall("rag") ?? {};
+// `typed` is the question under OWN, with its key.
+let { current, typed, ...before } = recall("rag") ?? {};
 
 export function startRag({ questions, documents, k, search }) {
   fields.pick.append(...[...questions.map(({ id }) => id), OWN].map((id) => el("option", {}, id)));
@@ -26,17 +26,16 @@ export function startRag({ questions, documents, k, search }) {
   }
   const pick = () => {
     const picked = questions[fields.pick.selectedIndex];
-    const wasStock = questions.some(({ text }) => text === fields.question.value);
-    if (wasStock && stock.length < KEY.length) setAside(readForm()); // It was typed over.
-    const own = typed ?? { question: "", ...NO_KEY };
-    fill(picked ? { ...picked, question: picked.text, unanswerable: !picked.evidence.length } : own);
-    [stock, spent, askedAs] = [picked ? KEY : [], KEY, fields.question.value];
+    if (questions.some(({ text }) => text === fields.question.value)) setAsideIfTyped();
+    fields.question.value = picked?.text ?? typed?.question ?? "";
+    if (picked) loadKey({ ...picked, unanswerable: !picked.evidence.length }, true);
+    else loadKey(typed);
     show(undefined);
   };
   const reset = () => {
     fields.pick.selectedIndex = 0;
-    [aside, stock] = [undefined, KEY];
-    fill({ k, search, store: "sqlite", without: [] });
+    fill({ question: "", k, search, store: "sqlite", without: [] });
+    forgetKeys();
     pick();
   };
   byId("rag-reset").onclick = reset;
@@ -56,8 +55,7 @@ export function startRag({ questions, documents, k, search }) {
     edited(fields.evidence);
   };
   byId("restore-key").onclick = () => {
-    fill(aside);
-    [aside, stock, spent] = [undefined, [], []];
+    swapKeys();
     fields.reference.focus();
     edited(fields.reference);
   };
@@ -70,44 +68,25 @@ export function startRag({ questions, documents, k, search }) {
   if (!before.form) return reset();
   fields.pick.value = before.pick;
   fill(before.form);
+  fillKey(before.form);
   show(current);
 }
 
 function edited(field) {
-  [stock, spent] = [stock, spent].map((names) => names.filter((name) => name !== field.name));
-  if (field === fields.question) makeRoomForQuestion();
-  if (fields.pick.value === OWN) typed = keyOf(readForm(), ["question", ...KEY]);
+  if (field === fields.question) {
+    if (fields.pick.value !== OWN && typed) setAside(typed);
+    fields.pick.value = OWN;
+    questionEdited();
+  }
+  keyEdited(field.name);
+  if (fields.pick.value === OWN) typed = { question: fields.question.value, ...readKey() };
   draw();
-}
-
-// Another question must not be judged by the last one's key, and a typed key is never lost.
-function makeRoomForQuestion() {
-  if (fields.pick.value !== OWN && typed) setAside(typed);
-  fields.pick.value = OWN;
-  fill(keyOf(NO_KEY, stock));
-  stock = [];
-  if (!spent.length || isRewording(fields.question.value, askedAs)) return;
-  const form = readForm();
-  fill(keyOf(NO_KEY, spent));
-  if (JSON.stringify(form) !== JSON.stringify(readForm())) setAside(form);
-  spent = [];
-}
-
-function setAside(key) {
-  if (key.reference || key.evidence.some(Boolean) || key.unanswerable) aside = keyOf(key);
-}
-
-function isRewording(now, was) {
-  const words = was.toLowerCase().split(/\s+/);
-  return words.filter((word) => now.toLowerCase().split(/\s+/).includes(word)).length * 2 >= words.length;
 }
 
 function readForm() {
   return {
     question: fields.question.value,
-    reference: fields.reference.value,
-    evidence: fields.evidence.value.split("\n"),
-    unanswerable: fields.unanswerable.checked,
+    ...readKey(),
     store: fields.store.value,
     search: fields.search.value,
     k: Number(fields.k.value),
@@ -115,17 +94,15 @@ function readForm() {
   };
 }
 
-function fill({ evidence, unanswerable, without, id, text, ...plain }) {
-  for (const [name, value] of Object.entries(plain)) fields[name].value = value;
-  if (evidence) fields.evidence.value = evidence.join("\n");
-  if (unanswerable !== undefined) fields.unanswerable.checked = unanswerable;
-  if (without) for (const box of ticks()) box.checked = !without.includes(box.value);
+function fill(values) {
+  for (const name of ["question", "store", "search", "k"]) fields[name].value = values[name];
+  for (const box of ticks()) box.checked = !values.without.includes(box.value);
 }
 
 async function ask() {
   const result = { body: readForm(), chosen: server.chosen, started: Date.now() };
+  keyAsked();
   const signal = show(result);
-  [spent, askedAs] = [KEY, result.body.question];
   await refreshSource(); // The server may have been restarted a moment ago.
   result.chosen = server.chosen;
   let reason = "The run was cut short. See the console's terminal.";
@@ -158,15 +135,14 @@ function show(result) {
 
 function draw() {
   const body = readForm();
-  const key = { typed, stock, spent, askedAs, aside };
-  keep("rag", { current: isWaiting() ? undefined : current, ...key, form: body, pick: fields.pick.value });
-  byId("restore-key").hidden = !aside;
-  fields.reference.disabled = fields.evidence.disabled = body.unanswerable;
+  keep("rag", { current: isWaiting() ? undefined : current, typed, form: body, pick: fields.pick.value });
+  drawKey();
+  drawRecorded(body);
   fields.k.disabled = fields.search.disabled = byId("documents").disabled = body.store === "openrag";
   if (!current) return showBanner(banner, READY);
   const { found, started, chosen } = current;
   const stale = JSON.stringify(body) !== JSON.stringify(current.body) || chosen !== server.chosen;
   const whom = found?.waiting_for ?? "the console";
-  const words = isWaiting() ? waiting("Asking…", started, whom) : verdict(found, current.body.unanswerable);
+  const words = isWaiting() ? waiting("Asking…", started, whom, found?.awaited_model) : verdict(found, current.body.unanswerable);
   showBanner(banner, words, found, stale);
 }

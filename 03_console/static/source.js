@@ -6,7 +6,6 @@ const POLL_MS = 700;
 const picker = byId("choose-source");
 export let server;
 let offline = false;
-let runStarted = 0;
 // Switches go out one after another, so the last choice is the one that stays.
 let switching = Promise.resolve();
 
@@ -32,15 +31,8 @@ function refuse(error) {
 export async function refreshSource() {
   const lastSwitch = switching;
   await lastSwitch;
-  const asked = Date.now();
   const state = await json("/api/source").catch(() => undefined);
-  if (state && asked < runStarted + POLL_MS) state.waiting = "";
   return lastSwitch === switching ? update(state) : refreshSource();
-}
-
-// What held up the run before is no news of this one, which may ask another model.
-export function forgetWaiting() {
-  [runStarted, server.waiting] = [Date.now(), ""];
 }
 
 async function showGaps() {

@@ -4,7 +4,7 @@ import { byId, el, redraw } from "./shared/dom.js";
 import { keep, recall } from "./shared/kept.js";
 import { grid, showExchange } from "./runs.js";
 import { keepForm, noteEdit, readForm, resetScenario, SCENARIO, startScenario } from "./scenario.js";
-import { forgetWaiting, originOf, refreshSource, server } from "./source.js";
+import { originOf, refreshSource, server } from "./source.js";
 
 const form = byId("toy");
 const banner = byId("toy-banner");
@@ -39,7 +39,6 @@ export function startToy(toy) {
 
 async function run() {
   const signal = nextSignal();
-  forgetWaiting();
   const result = (current = { ask: readForm(), runs: [], controls: [], started: Date.now() });
   draw();
   reveal(banner);
@@ -90,7 +89,8 @@ function telling({ runs, ask }) {
 const isStale = () => Boolean(current?.chosen) && !sameRun(current, { ask: readForm(), chosen: server.chosen });
 
 function drawBanner() {
-  const shown = current ? current.banner ?? waiting("Judging…", current.started) : READY;
+  const model = current?.origin?.model;
+  const shown = current ? current.banner ?? waiting("Judging…", current.started, "the model", model) : READY;
   showBanner(banner, shown, current?.origin, isStale());
 }
 

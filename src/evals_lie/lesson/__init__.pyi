@@ -44,6 +44,7 @@ from evals_lie.rag.knobs import open_store as open_store
 from evals_lie.rag.knobs import read_knobs as read_knobs
 from evals_lie.rag.knobs import read_search as read_search
 from evals_lie.rag.openrag import OpenRAG as OpenRAG
+from evals_lie.rag.overlap import pieces_of as pieces_of
 from evals_lie.rag.pipeline import Pipeline as Pipeline
 from evals_lie.rag.questions import Question as Question
 from evals_lie.rag.questions import read_questions as read_questions

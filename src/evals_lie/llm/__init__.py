@@ -89,9 +89,9 @@ class LLM:
         self.workers.on_progress = value
 
     @property
-    def waiting(self) -> str:
-        """Why a live call is held up just now, and for how long. Empty if none is."""
-        return self._endpoint.waiting if self._endpoint else ""
+    def waiting(self) -> dict[str, str]:
+        """For each model whose calls are held up just now, the cause."""
+        return self._endpoint.waiting if self._endpoint else {}
 
     @property
     def was_opened(self) -> bool:

@@ -3,8 +3,8 @@
 import json
 import threading
 import time
-from collections.abc import Callable
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -45,15 +45,19 @@ class Endpoint:
         key, use_proxy = settings.key(name) if name else "", not (local or in_clear)
         self._transport = Transport(self.url, key, self._timeout, use_proxy)
         self._patience: dict[str, Patience] = {}  # One model's trouble is its own.
-        self._last_asked = ""
         # Ollama answers one call at a time, and a wait there would use up the timeout.
-        self._turn = threading.Lock() if local else nullcontext()
+        self._turn = threading.Lock()
+        self._queued: list[str] = []  # The models whose calls wait for their turn,
+        self._served = ""  # and the one whose turn it is.
         self._takes: dict[tuple[str, str], bool] = {}  # By model and parameter.
         self._answering: set[str] = set()  # The models that have answered.
 
     @property
-    def waiting(self) -> str:
-        return self._patience_with(self._last_asked).waiting
+    def waiting(self) -> dict[str, str]:
+        causes = {name: one.waiting for name, one in dict(self._patience).items()}
+        if served := self._served:
+            causes |= dict.fromkeys(self._queued[:], f"behind a call to {served}")
+        return {name: cause for name, cause in causes.items() if cause}
 
     def _patience_with(self, model: str) -> Patience:
         if model not in self._patience:  # Two threads may get here; one Patience wins.
@@ -75,7 +79,7 @@ class Endpoint:
 
     def _ask(self, request: Request, most_tokens: int) -> Reply:
         tries = Tries(list(BACKOFF_SECONDS))
-        patience, self._last_asked = self._patience_with(request.model), request.model
+        patience = self._patience_with(request.model)
         refused = [key for key, takes in dict(self._takes).items() if not takes]
         left_out = {name for model, name in refused if model == request.model}
         only_here: set[str] = set()  # Left out for a fault of this request's own.
@@ -105,12 +109,25 @@ class Endpoint:
     def _call(self, body: dict[str, Any]) -> tuple[float, Reply | Failure]:
         pacer = self._patience_with(body["model"]).pacer
         pacer.wait_for_turn()
-        with self._turn:
+        with self._turn_of(body["model"]) if self._local else nullcontext():
             pause(0)  # The run may have been abandoned while this call queued.
             started, result = time.monotonic(), self._transport.call(body)
         if bill := result if isinstance(result, Reply) else result.bill:
             self._on_bill(bill)
+        if isinstance(result, Failure):
+            pause(0)  # A call that we cut is no fault of the model's.
         return started, result
+
+    @contextmanager
+    def _turn_of(self, model: str) -> Iterator[None]:
+        self._queued.append(model)
+        with self._turn:
+            self._queued.remove(model)
+            self._served = model
+            try:
+                yield
+            finally:
+                self._served = ""
 
     def _body(
         self, request: Request, left_out: set[str], most_tokens: int
@@ -174,7 +191,7 @@ class Endpoint:
         if request.model not in self._answering and not failure.transient:
             remedy = remedy or remedies.for_the_model(failure, request, self._local)
         if remedy:
-            raise EvalError(f"Cannot ask the model: {failure.message}. {remedy}")
+            raise _cannot_ask(request, failure.message, remedy)
 
     def _stop(self, message: str, request: Request) -> EvalError:
         if self._answering:
@@ -185,4 +202,8 @@ class Endpoint:
             remedy = proxy_remedy(self.url) or (
                 "Start the server, or check LLM_BASE_URL and the network."
             )
-        return EvalError(f"Cannot ask the model: {message}. {remedy}")
+        return _cannot_ask(request, message, remedy)
+
+
+def _cannot_ask(request: Request, problem: str, remedy: str) -> EvalError:
+    return EvalError(f"Cannot ask the model {request.model}: {problem}. {remedy}")

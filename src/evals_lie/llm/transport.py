@@ -6,6 +6,7 @@ from contextlib import nullcontext
 from typing import Any
 from urllib.parse import urlsplit
 
+from evals_lie.llm.abandoning import Caller, current_caller
 from evals_lie.llm.messages import Reply
 from evals_lie.llm.network import explaining_client_setup
 from evals_lie.llm.responses import Failure, read_response
@@ -33,9 +34,9 @@ class Transport:
         self._http.headers.update({"Authorization": f"Bearer {sdk.api_key}"} | headers)
 
     def call(self, body: dict[str, Any]) -> Reply | Failure:
-        deadline = time.monotonic() + self._timeout
+        deadline, caller = time.monotonic() + self._timeout, current_caller.get()
         try:
-            return within(self._timeout, lambda: self._post(body, deadline))
+            return within(self._timeout, lambda: self._post(body, deadline, caller))
         except TimeoutError:
             return Failure(
                 f"timed out after {self._timeout:g} s; raise LLM_TIMEOUT or lower "
@@ -43,17 +44,23 @@ class Transport:
                 timed_out=True,
             )
 
-    def _post(self, body: dict[str, Any], deadline: float) -> Reply | Failure:
+    def _post(
+        self, body: dict[str, Any], deadline: float, caller: Caller | None
+    ) -> Reply | Failure:
         path, read = "chat/completions", read_response
         if "input" in body:
             from evals_lie.llm.embeddings import read_vectors
 
             path, read = "embeddings", read_vectors
+        options: dict[str, Any] = {}
+        if caller:  # A connection of its own, so that a hang-up cuts no other call.
+            options["headers"] = {"Connection": "close"}
+            options["extensions"] = {"trace": caller.note_connection}
         try:
             # Straight on the SDK's connections. Its own calls spend two fifths of their
             # CPU on building the same headers and types, and we need the raw body.
             url, content = f"{self._url}/{path}", json.dumps(body)
-            with self._http.stream("POST", url, content=content) as response:
+            with self._http.stream("POST", url, content=content, **options) as response:
                 data = b""
                 for piece in response.iter_bytes():
                     if time.monotonic() > deadline:  # Hang up on a dripping server.

@@ -71,19 +71,26 @@ class Tracer:
             return mistyped
         about = f"{phrase} {question.reference or question.text}"
         [found] = self._by_words.search([f"{about} {question.text}"], _MORE_CANDIDATES)
-        passages = [_prose(chunk) for chunk in found]
         # "24 months" is near "12 months", but every price would be near "$9".
-        renumbered = re.sub(r"\d+", r"\\d+", re.escape(phrase))
         if any(map(str.isalpha, phrase)):
-            for passage in chain(*passages):
+            renumbered = re.sub(r"\d+", r"\\d+", re.escape(phrase))
+            topic = _stems(f"{about} {question.text}") - _stems(phrase)
+            related = [chunk for chunk in found if topic & _stems(chunk.text)]
+            for passage in chain(*map(_prose, related)):
                 if re.search(renumbered, passage.text, re.I):
                     return passage
-        best = next(filter(None, passages), [])
 
         def likeness(passage: Chunk) -> list[float]:
             return [similarity(passage.text, text) for text in (about, question.text)]
 
-        return max(best, key=likeness, default=None)
+        # A search always has a best hit, however little that has to do with the key.
+        keys = [_stems(text) for text in (phrase, question.reference, question.text)]
+        near = [
+            passage
+            for passage in chain(*map(_prose, found))
+            if any(2 * len(key & _stems(passage.text)) > len(key) for key in keys)
+        ]
+        return max(near, key=likeness, default=None)
 
     def _mistyped(self, phrase: str) -> Chunk | None:
         """A sentence with nearly all the words, if the evidence was only mistyped."""
@@ -105,6 +112,11 @@ class Tracer:
 
 def _terms(text: str) -> list[str]:
     return words(spaced(Text(text).shown.written()))
+
+
+def _stems(text: str) -> set[str]:
+    """How its words begin, less those as short as "the" and "for"."""
+    return {term[:4] for term in _terms(text) if len(term) > 3 or not term.isascii()}
 
 
 def _sentences(text: str) -> list[str]:

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import threading
 from collections.abc import Awaitable, Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 
 from evals_lie.errors import EvalError
-from evals_lie.llm.abandoning import abandoned
+from evals_lie.llm.abandoning import Caller, current_caller
 from evals_lie.web import guards
 
 Forward = Callable[[Request], Awaitable[Response]]
@@ -33,13 +32,13 @@ def as_json(body: dict[str, Any], status: int = 200) -> Response:
 
 async def _stop_on_hang_up(request: Request) -> None:
     """A request's calls to a model stop once its page no longer waits for it."""
-    hung_up = threading.Event()
-    abandoned.set(hung_up)
+    caller = Caller()
+    current_caller.set(caller)
 
     async def watch() -> None:
         while (await request.receive())["type"] != "http.disconnect":
             pass
-        hung_up.set()
+        caller.hang_up()
 
     request.state.watcher = asyncio.create_task(watch())
 
