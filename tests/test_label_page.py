@@ -66,7 +66,9 @@ def page(browser):
     for server in servers:
         server.kill()
         server.communicate()
-    assert problems == [] and all(url.startswith(page.url) for url in requested)
+    assert problems == [] and all(
+        url.startswith(page.url.partition("#")[0]) for url in requested
+    )
     page.context.close()
 
 
@@ -113,14 +115,14 @@ def test_modes_are_counted_opened_renamed_and_merged(page):
     page.get_by_title("Rename or merge makes up").click()
     expect(page.get_by_title("Show the rows of invents")).to_have_text("2 rows")
     page.get_by_title("Show the rows of invents").click()
-    expect(page.locator("#where")).to_contain_text("“invents”: 1 of 2")
+    expect(page.locator("#where")).to_contain_text("Found: 1 of 2")
     assert sorted(mark.modes for mark in marks()) == [("invents",)] * 2 + [("rude",)]
 
 
 def test_disagreements_hide_the_test_split_and_are_not_blind(page):
     page.start(table())
     press(page, "ffffff", "last one")
-    assert "judge" not in httpx.get(page.url + "api/rows/1?view=disagreements").json()
+    assert "judge" not in httpx.get(page.url + "api/rows/1?verdict=true").json()
     page.click("#disagreements")
     expect(page.locator("#where")).to_contain_text("1 of 3 · id r1")
     expect(page.locator("#trace")).to_contain_text("JUDGE-SAID")

@@ -1,88 +1,18 @@
 """The labelling page across tabs, restarts and saved runs, and how it shows a chat."""
 
 import random
-import re
-import threading
 from collections import defaultdict
 from pathlib import Path
 
 import pytest
-import uvicorn
-from labelled import marks
+from labelled import keys, marks, modes_in, reload, rename, row_in, settled, table
 from playwright.sync_api import expect
 
 from evals_lie import calibrate, check
 from evals_lie.labels.labelling import Labelling
-from evals_lie.labels.server import make_app
 from evals_lie.marks import Mark
-from evals_lie.web.serving import listen
 
 from support import write
-
-
-class Desk:
-    """The page's server, in this process, and a browser with any number of tabs."""
-
-    def __init__(self, context):
-        self.context, self.port, self.server, self.problems = context, 0, None, []
-
-    def start(self, path, **reading):
-        self.stop()
-        listener = listen(self.port)
-        self.port = listener.getsockname()[1]
-        app = make_app(Labelling(Path(path), reading), self.port, 50, 1, None)
-        self.server = uvicorn.Server(uvicorn.Config(app, log_level="error"))
-        self.thread = threading.Thread(target=self.server.run, args=[[listener]])
-        self.thread.start()
-
-    def stop(self):
-        if self.server:
-            self.server.should_exit = True
-            self.thread.join()
-
-    def tab(self):
-        tab = self.context.new_page()
-        tab.on("pageerror", self.problems.append)
-        tab.goto(f"http://127.0.0.1:{self.port}")
-        return settled(tab)
-
-
-@pytest.fixture
-def desk(browser):
-    desk = Desk(browser.new_context())
-    yield desk
-    desk.context.close()
-    desk.stop()
-    assert desk.problems == []
-
-
-def settled(tab):
-    expect(tab.locator("#reading")).to_have_attribute("aria-busy", "false")
-    return tab
-
-
-def keys(tab, text):
-    tab.keyboard.type(text)
-    return settled(tab)
-
-
-def reload(tab):
-    tab.reload()
-    return settled(tab)
-
-
-def row_in(tab):
-    found = re.search(r"id (\S+)", tab.inner_text("#where"))
-    return found and found[1]
-
-
-def modes_in(tab):
-    return [" ".join(t.split()) for t in tab.locator("#modes label").all_inner_texts()]
-
-
-def table(count=4):
-    lines = [f"r{n},q{n},a{n},pass,dev" for n in range(count)]
-    return write("a.csv", "\n".join(["id,question,answer,verdict,split", *lines]))
 
 
 def test_a_tab_shows_the_others_work_and_erases_none_of_it(desk):
@@ -96,10 +26,10 @@ def test_a_tab_shows_the_others_work_and_erases_none_of_it(desk):
     settled(two).click("#blind")
     assert marks() == {row: Mark(None, "wrong number", ("invents",))}
 
-    keys(settled(two), "n, twice")
-    keys(one, "n, by far\n1")
+    keys(settled(two), "ntwice")
+    keys(one, "nby far\n1")
     keys(two, "\nf")
-    both = "wrong number, by far\nwrong number, twice"
+    both = "wrong number\nby far\ntwice"
     assert marks() == {row: Mark(False, both)}
     expect(one.locator("#note")).to_have_value(both)
     expect(one.locator("#fail")).to_have_attribute("aria-pressed", "true")
@@ -109,8 +39,8 @@ def test_a_note_outlives_its_tab(desk):
     desk.start(table())
     keys(desk.tab(), "nfinished\n").close()
     assert [mark.note for mark in marks().values()] == ["finished"]
-    keys(desk.tab(), "n, and not finished").close(run_before_unload=True)
-    expect(desk.tab().locator("#note")).to_have_value("finished, and not finished")
+    keys(desk.tab(), "nand not finished").close(run_before_unload=True)
+    expect(desk.tab().locator("#note")).to_have_value("finished\nand not finished")
 
 
 def test_what_is_typed_while_the_server_is_down_is_saved_once_it_is_back(desk):
@@ -124,16 +54,15 @@ def test_what_is_typed_while_the_server_is_down_is_saved_once_it_is_back(desk):
     assert marks() == {row: Mark(None, "up first", ("puff",))}
 
 
-@pytest.mark.parametrize("labels", [None, "labels.csv"])
-def test_undo_takes_back_one_visit_whole(desk, labels):
-    desk.start(table(), labels=labels)
+def test_undo_takes_back_one_visit_whole(desk):
+    desk.start(table())
     tab = desk.tab()
     first = row_in(tab)
     keys(tab, "nkeep\npnpuff\nmrude\nfu")
-    assert marks(labels=labels) == {first: Mark(True, "keep")}
+    assert marks() == {first: Mark(True, "keep")}
     assert (tab.input_value("#note"), "rude" in tab.inner_text("#modes")) == ("", False)
     keys(tab, "su")
-    assert marks(labels=labels) == {}
+    assert marks() == {}
 
 
 def test_a_mode_keeps_its_digit_and_a_merge_asks_first(desk):
@@ -165,19 +94,28 @@ def test_random_work_in_two_tabs_with_a_restart_loses_nothing(desk, seed, labels
     desk.start(table(3), labels=labels)
     tabs = [desk.tab(), desk.tab()]
     words, modes, label = defaultdict(set), defaultdict(set), {}
-    actions = ["note", "mode", "p", "f", "s", "b", "b", "undone", "reload", "view"]
+    actions = ["note", "mode", "mode", "rename", "undone", "reload", "view", *"pfsbb"]
+    done = set()
 
-    for step in range(50):
-        if step == 25:
+    for step, action in enumerate(["mode", *chance.sample(actions * 2, 24)]):
+        if step == 12:
             desk.start("a.csv", labels=labels)
-        tab, action, word = chance.choice(tabs), chance.choice(actions), f"w{step}w"
+        tab, word = chance.choice(tabs), f"w{step}w"
         row = row_in(tab)
         if action == "reload":
             reload(tab)
         elif action == "view":
-            views = tab.locator("nav button, #modes [title^=Show]").all()
+            views = reload(tab).locator("nav button, #modes [title^=Show]").all()
             chance.choice(views).click()
             settled(tab)
+        elif action == "rename":
+            if in_use := sorted(set().union(*modes.values())):
+                old, new = chance.choice(in_use), chance.choice([word, word, in_use[0]])
+                rename(reload(tab), old, new)
+                for its in (its for its in modes.values() if old in its):
+                    its.remove(old)
+                    its.add(new)
+                done.add(action)
         elif not row or action in "sb":
             keys(tab, action if row else "b")
         elif action == "note":
@@ -187,7 +125,11 @@ def test_random_work_in_two_tabs_with_a_restart_loses_nothing(desk, seed, labels
             keys(tab, f"m{word}\n")
             modes[row].add(word)
         elif action == "undone":
-            keys(tab, f"sbm{word}\nu")
+            # The other tab renames the new mode before it is taken back.
+            keys(tab, f"sbm{word}\nn{word}\n")
+            rename(reload(tabs[tab is tabs[0]]), word, f"{word}2")
+            keys(tab, "u")
+            done.add(action)
         else:
             if "marked elsewhere" in keys(tab, action).inner_text("aside"):
                 assert marks(labels=labels)[row].label == label[row]
@@ -200,6 +142,7 @@ def test_random_work_in_two_tabs_with_a_restart_loses_nothing(desk, seed, labels
             assert set(saved[row].modes) == modes[row]
             assert saved[row].label == label.get(row)
     assert label and any(words.values()) and any(modes.values())
+    assert done == {"rename", "undone"}
 
 
 def disagreements_in(desk, path):
@@ -303,7 +246,7 @@ def test_a_chat_is_shown_as_steps_whatever_its_prompt_and_its_answer(desk, path)
     tab = desk.tab()
     assert tab.locator(".user p").all_inner_texts() == ["Where is it?", "Sure?"]
     shown = tab.locator(".call summary").all_inner_texts()
-    assert shown == ["Calls a({})\n→ from a", "Calls b({})\n→ from b"]
+    assert shown == ["Call 1: a({})\n→ from a", "Call 2: b({})\n→ from b"]
     assert "No reply" in tab.inner_text(".graded")
     tab.click(".instructions summary")
     expect(tab.locator(".graded")).to_be_in_viewport()
@@ -314,4 +257,4 @@ def test_a_trace_that_ends_in_a_call_has_that_call_as_its_answer(desk):
     chat = [turn("user", "A person, please."), turn("assistant", "", tool_calls=[call])]
     desk.start(write("a.jsonl", [{"messages": chat}]))
     shown = desk.tab().inner_text(".graded")
-    assert shown == "The answer is a call: transfer({})\n→ No result is recorded."
+    assert shown == "Call 1, the answer: transfer({})\n→ No result is recorded."

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from evals_lie.case import Case
@@ -11,8 +11,9 @@ from evals_lie.scores import LABELS
 from evals_lie.text import normalise
 from evals_lie.values import as_json, as_text
 
-NOTE_COLUMNS = "label_note", "failure_modes", "label_blind"
-MARK_COLUMNS = "label", *NOTE_COLUMNS
+NOTE_COLUMNS = "label_note", "failure_modes", "label_blind", "label_random"
+SCORE = "label_score"  # Of a case alone. In a file, a score is the label's own cell.
+MARK_COLUMNS = "label", *NOTE_COLUMNS, SCORE
 _FORMULA = "=", "+", "-", "@"
 
 
@@ -22,12 +23,15 @@ class Mark:
     note: str = ""
     modes: tuple[str, ...] = ()  # The kinds of failure.
     blind: bool = True  # Not if the label was changed with the judge's verdict in view.
+    random: bool = True  # Not if the row was labelled after a search for it.
+    score: str = field(default="", compare=False)  # If the label was written as one.
 
     @classmethod
     def of(cls, label: bool | None, columns: Mapping[str, Any]) -> "Mark":
-        note, modes, blind = (unguarded(as_text(columns.get(c))) for c in NOTE_COLUMNS)
+        note, modes, *flags = (unguarded(as_text(columns.get(c))) for c in NOTE_COLUMNS)
         named = tuple(filter(None, map(str.strip, re.split(r"[;\n]", modes))))
-        return cls(label, note, named, LABELS.get(blind.lower()) is not False)
+        blind, random = (LABELS.get(flag.lower()) is not False for flag in flags)
+        return cls(label, note, named, blind, random, as_text(columns.get(SCORE)))
 
     @classmethod
     def on(cls, case: Case) -> "Mark":
@@ -35,22 +39,39 @@ class Mark:
 
     def cells(self) -> dict[str, str]:
         word = {True: "pass", False: "fail", None: ""}[self.label]
-        values = (word, self.note, "; ".join(self.modes), "" if self.blind else "no")
-        return dict(zip(MARK_COLUMNS, values, strict=True))
+        flags = ("" if flag else "no" for flag in (self.blind, self.random))
+        values = (self.score or word, self.note, "; ".join(self.modes), *flags)
+        return dict(zip(("label", *NOTE_COLUMNS), values, strict=True))
+
+    def with_label_of(self, other: "Mark") -> "Mark":
+        """A label goes with what is known of how it was given."""
+        return replace(other, note=self.note, modes=self.modes)
 
     def over(self, old: "Mark") -> "Mark":
         """With what this one leaves blank taken from `old`."""
-        return Mark(
-            old.label if self.label is None else self.label,
-            self.note or old.note,
-            self.modes or old.modes,
-            self.blind and old.blind,
+        return replace(
+            old if self.label is None else self,
+            note=self.note or old.note,
+            modes=self.modes or old.modes,
+            blind=self.blind and old.blind,
         )
 
     def put_on(self, case: Case) -> Case:
         columns = {k: v for k, v in case.columns.items() if k not in MARK_COLUMNS}
-        columns |= {k: v for k, v in self.cells().items() if v and k != "label"}
+        ours = self.cells() | {"label": "", SCORE: self.score}
+        columns |= {name: cell for name, cell in ours.items() if cell}
         return replace(case, label=self.label, columns=columns)
+
+
+def was_found(case: Case) -> bool:
+    """Whether its label is of a row that someone looked for, and so is no sample."""
+    is_flagged = case.label is not None and "label_random" in case.columns
+    return is_flagged and not Mark.on(case).random
+
+
+def as_drawn(case: Case) -> Case:
+    """With a label only if the row was drawn at random."""
+    return replace(case, label=None) if was_found(case) else case
 
 
 def fingerprint(case: Case) -> str:

@@ -18,7 +18,7 @@ from evals_lie.analysis.statistics import independence_test, kappa_interval
 from evals_lie.analysis.thresholds import Scores
 from evals_lie.case import Case
 from evals_lie.errors import Doubt
-from evals_lie.marks import Mark
+from evals_lie.marks import Mark, as_drawn, was_found
 from evals_lie.run import Graded
 from evals_lie.stats import Interval, Rate, percent
 from evals_lie.text import count
@@ -109,11 +109,19 @@ class Calibration(Gate):
         return [row for row in self.rows if {row.label, row.verdict} == {True, False}]
 
     @cached_property
+    def sampled(self) -> list[Graded]:
+        """The rows, without the labels of those that someone searched for."""
+        return [
+            replace(row, case=as_drawn(row.case)) if was_found(row.case) else row
+            for row in self.rows
+        ]
+
+    @cached_property
     def corrected(self) -> tuple[float, Interval] | None:
         """None with nothing to correct, or where the figure is known to be wrong."""
         correct = corrected_by_label if self.chosen_by == "label" else corrected_rate
         can_tell = self.unlabelled and not (self.needs_a_mark or self.looks_picked)
-        found = correct(self.rows, self.groups) if can_tell else None
+        found = correct(self.sampled, self.groups) if can_tell else None
         if not (found and self.chosen_by and self.tuned_on):
             return found
         # Picked rows are no fair share of the file, so the rest alone would be skewed.
@@ -129,7 +137,7 @@ class Calibration(Gate):
         """Of a random sample, the judge passes about as many as it does of the rest."""
         if self.chosen_by or not self.unlabelled:
             return False
-        marks = [(row.label is None, bool(row.verdict)) for row in self.rows]
+        marks = [(row.label is None, bool(row.verdict)) for row in self.sampled]
         return independence_test(marks, self.groups.keys) < _PLAINLY
 
     @property
@@ -320,6 +328,11 @@ class Calibration(Gate):
                 f"Labels that are not blind: {swayed:,}. They were changed with the "
                 "judge's verdict in view, which flatters the judge."
             )
+        if self.unlabelled and (found := sum(map(was_found, self._cases))):
+            notes.append(
+                f"Labels that are not random: {found:,}. Their rows were searched for, "
+                "so the corrected rate leaves them out. The other figures do not."
+            )
         if self.split == "dev":
             notes.append(
                 "These are the dev rows, for tuning, so they flatter the judge and "
@@ -349,8 +362,8 @@ class Calibration(Gate):
     @property
     def _no_correction(self) -> Doubt:
         if self.looks_picked:
-            ours = fmean(bool(r.verdict) for r in self.rows if r.label is not None)
-            rest = fmean(bool(r.verdict) for r in self.rows if r.label is None)
+            ours = fmean(bool(r.verdict) for r in self.sampled if r.label is not None)
+            rest = fmean(bool(r.verdict) for r in self.sampled if r.label is None)
             return Doubt(
                 f"The labelled rows are no random sample: the judge passes {ours:.0%} "
                 f"of them and {rest:.0%} of the rest. So there is no corrected rate.",

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from evals_lie.analysis.slices import column_values
 from evals_lie.case import Case
 from evals_lie.errors import EvalError
+from evals_lie.marks import as_drawn, was_found
 from evals_lie.text import shorten
 
 _NAMES = {
@@ -40,6 +41,15 @@ def places_in(split: str, cases: Sequence[Case], group: str | None) -> list[int]
     tuned = {keys[place] for place in labelled if splits[place] != "test"}
     tuned |= {key for key, name in _stated(cases, keys).items() if name != "test"}
     return [place for place, key in enumerate(keys) if key not in tuned]
+
+
+def without_found_dev_labels(cases: Sequence[Case], group: str | None) -> list[Case]:
+    """For the test split, which leaves out labelled dev rows. If it left out those that
+    a search for bad answers found, the rest would look better than the whole."""
+    if not any(map(was_found, cases)):
+        return list(cases)
+    splits = zip(cases, splits_of(cases, group), strict=True)
+    return [as_drawn(case) if split == "dev" else case for case, split in splits]
 
 
 def _keys(cases: Sequence[Case], group: str | None) -> list[tuple[str, str]]:

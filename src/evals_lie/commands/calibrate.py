@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Unpack
 from evals_lie.analysis.calibration import Calibration
 from evals_lie.analysis.labellers import among_labellers
 from evals_lie.analysis.slices import places_by
-from evals_lie.analysis.splits import places_in
+from evals_lie.analysis.splits import places_in, without_found_dev_labels
 from evals_lie.analysis.thresholds import Scores
 from evals_lie.case import Case
 from evals_lie.checks import judges, named_apart
@@ -28,7 +28,7 @@ from evals_lie.commands.saving import save
 from evals_lie.errors import Doubt, EvalError, log
 from evals_lie.evaluate import Eval
 from evals_lie.llm import LLM
-from evals_lie.marks import NOTE_COLUMNS
+from evals_lie.marks import NOTE_COLUMNS, SCORE
 from evals_lie.options import MEASURING, Flag, idle
 from evals_lie.outcome import Outcome, Result, require_share
 from evals_lie.read.formats import Rows
@@ -88,6 +88,8 @@ def calibrate(
             "Use --split test."
         )
     cases, tuned_on = table.cases, []
+    if split == "test":
+        cases = without_found_dev_labels(cases, groups.column)
     if split is not None:
         places = places_in(split, cases, groups.column)
         rest = (cases[place] for place in sorted(set(range(len(cases))) - set(places)))
@@ -102,7 +104,14 @@ def calibrate(
 
     llm = llm or LLM()
     the_eval = Eval(named_apart(judges.build(table, options, llm)), llm)
-    reads = {"label", "label_blind", "--labels", *named(by, groups.column)}
+    reads = {
+        "label",
+        "label_blind",
+        "label_random",
+        SCORE,
+        "--labels",
+        *named(by, groups.column),
+    }
     reads |= the_eval.reads if the_eval.checks else {"verdict", "question", "answer"}
     if split is not None:
         reads.add("split")

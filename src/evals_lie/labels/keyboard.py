@@ -71,12 +71,12 @@ def label(
         except EOFError:
             break
         good, note = said if isinstance(said, tuple) else (said, "")
-        mark = replace(
-            was, label=None if good is None else bool(good), note=note or was.note
-        )
+        mark = replace(was, note=f"{was.note}\n{note}".strip())
+        if good is not None:
+            mark = mark.with_label_of(Mark(bool(good), blind=was.blind))
         if mark == was:
             continue
-        if was.label is None and labelling.save(case.number, read, was, mark):
+        if labelling.save(case.number, read, was, mark):
             marked += good is not None
         else:
             log.warning("row %s was labelled meanwhile, and keeps that label", case.id)

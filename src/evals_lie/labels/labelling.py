@@ -2,18 +2,23 @@
 
 import random
 from collections import defaultdict
-from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 from evals_lie.analysis.splits import splits_of
 from evals_lie.case import Case
 from evals_lie.errors import EvalError, log
 from evals_lie.files import require_writable
-from evals_lie.labels.store import LabelStore
-from evals_lie.marks import NOTE_COLUMNS, Mark, fingerprint
-from evals_lie.read.labels import label_homes
+from evals_lie.labels.changes import (
+    Renamed,
+    changes_the_label,
+    distinct,
+    merged,
+    swapped,
+)
+from evals_lie.labels.store import LabelStore, Line
+from evals_lie.marks import NOTE_COLUMNS, Mark, as_drawn, fingerprint
+from evals_lie.read.labels import label_homes, with_origin
 from evals_lie.read.rows import Reading
 from evals_lie.read.table import read_table
 from evals_lie.values import same_id
@@ -42,14 +47,22 @@ class Labelling:
         for case in (case for case in self.cases if "label" in case.columns):
             self.table.row(case).label("label")  # It is no pass or fail, and says so.
         self.made_with: dict[str, str] = self.table.saved.get("options", {})
-        homes = [home.path for home in label_homes(path, how, self.table.saved)]
-        homes = list({home.resolve(): home for home in homes}.values())
+        files = label_homes(path, how, self.table.saved)
+        homes = list({file.path.resolve(): file.path for file in files}.values())
         require_writable(homes, [path])
         for home in homes[1:]:
             log.info("marks also go to %s, the labels' source", home)
-        columns = self.table.saved.get("labels_from", {})
-        hows: list[Reading] = [how, {"columns": columns.get("columns")}]
-        self._stores = list(map(LabelStore, homes, hows))
+        origin = self.table.saved.get("labels_from", {})
+        how = with_origin(how, self.table.saved)
+        theirs: Reading = how | {"columns": origin.get("columns")}
+        self._stores = list(map(LabelStore, homes, [how, theirs]))
+        self._source: tuple[Path, Reading] | None = None  # The rows that a run is of.
+        if files[-1].is_borrowed and "rows" in origin:
+            source = path.resolve().parent / origin["rows"]
+            at, columns = how.get("label_pass_at"), origin.get("columns")
+            read_so: Reading = {"label_pass_at": at, "columns": columns}
+            self._source = source, read_so | {"labels": homes[-1]}
+        self.renamed = Renamed()
         self.saved_in = homes[-1]
         target = self.saved_in.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -70,22 +83,37 @@ class Labelling:
             self._refresh()
 
     def _refresh(self) -> None:
-        for store in self._stores:
-            for (name, shown), mark in store.marks_of_others():
-                self._put(name, shown, mark)
+        lines = (line for store in self._stores for line in store.marks_of_others())
+        changes = [change for line in lines for change in self._put(line)]
+        if swaps := swapped(changes):
+            in_use = {mode.lower() for mode in self.modes()}
+            for old, new in swaps.items():
+                if old not in in_use:
+                    self.renamed.add(old, new)
 
-    def _put(self, name: str, shown: str, mark: Mark) -> None:
-        for place in self._places.get(name, ()):
-            if shown in ("", fingerprint(case := self.cases[place])):
-                self.cases[place] = (
-                    mark if shown else mark.over(Mark.on(case))
-                ).put_on(case)
+    def _cases_of(self, line: Line) -> list[Case]:
+        named = self.with_id(line.id)
+        return [case for case in named if line.fingerprint in ("", fingerprint(case))]
+
+    def with_id(self, name: str) -> list[Case]:
+        return [self.cases[place] for place in self._places.get(same_id(name), ())]
+
+    def _put(self, line: Line) -> list[tuple[Mark, Mark]]:
+        """Give its mark to the rows that it is about. Returns each before and after."""
+        changes = []
+        for case in self._cases_of(line):
+            old = Mark.on(case)
+            new = line.mark if line.fingerprint else line.mark.over(old)
+            self.cases[case.number - 1] = new.put_on(case)
+            changes.append((old, new))
+        return changes
 
     def _write(self, marks: list[tuple[Case, Mark]]) -> None:
+        lines = [Line(case.id, fingerprint(case), mark) for case, mark in marks]
         for store in self._stores:
-            store.add(marks)
-        for case, mark in marks:
-            self._put(same_id(case.id), fingerprint(case), mark)
+            store.add(lines)
+        for line in lines:
+            self._put(line)
 
     def marked(self) -> list[tuple[Case, Mark]]:
         touched = (
@@ -97,17 +125,21 @@ class Labelling:
         return [(case, Mark.on(case)) for case in touched]
 
     def sample(self, size: int, seed: int | None) -> list[Case]:
-        """Unlabelled rows, at random, as a corrected pass rate needs."""
+        """Rows with no random label, at random, as a corrected pass rate needs.
+
+        One that was found and labelled may come up too. Otherwise, a search for bad
+        answers would leave only the good ones to be drawn.
+        """
         if size < 1:
             raise EvalError(f"--sample is {size}. Give 1 or more.")
-        waiting = [case for case in self.cases if case.label is None]
+        waiting = [case for case in self.cases if as_drawn(case).label is None]
         return random.Random(seed).sample(waiting, min(size, len(waiting)))
 
-    def save(self, number: int, shown: str, was: Mark, mark: Mark) -> bool:
+    def save(self, number: int, shown: str, was: Mark, mark: Mark) -> Mark | None:
         """Save what differs between `was` and `mark`, beside others' changes.
 
-        False if both changed the label: someone else's mark then stays. `shown` is
-        the fingerprint of the row that the person read.
+        Returns the row's mark until now, or None if both changed the label: someone
+        else's mark then stays. `shown` is the fingerprint of the row that was read.
         """
         with self._lock:
             self._refresh()
@@ -118,11 +150,12 @@ class Labelling:
                     "saved. The earlier ones were. Read it again."
                 )
             theirs = Mark.on(case)
-            if was.label not in (mark.label, theirs.label):
-                return False
-            if (merged := _merged(was, mark, theirs)) != theirs:
-                self._write([(case, merged)])
-            return True
+            if changes_the_label(was, mark) and theirs.label != was.label:
+                return None
+            was, mark = map(self.renamed.applied_to, (was, mark))
+            if (both := merged(was, mark, theirs)) != theirs:
+                self._write([(case, both)])
+            return theirs
 
     def case_read(self, number: int, shown: str) -> Case:
         """It has another number if a page was left open while the file was sorted."""
@@ -136,21 +169,41 @@ class Labelling:
         """Each failure mode and its rows, commonest first. Case does not count."""
         found, spelling = defaultdict(list), dict[str, str]()
         for case, mark in self.marked():
-            for mode in _distinct(mark.modes):
+            for mode in distinct(mark.modes):
                 found[spelling.setdefault(mode.lower(), mode)].append(case)
         return dict(sorted(found.items(), key=lambda item: (-len(item[1]), item[0])))
 
     def rename(self, old: str, new: str) -> None:
-        """If `new` is a mode already, this merges the two."""
+        """In every row that shares the labels, and not only in those that are open.
+
+        If `new` is a mode already, this merges the two.
+        """
+        if self._source and self._source[0].is_file():
+            try:
+                Labelling(*self._source).rename(old, new)
+            except EvalError as error:
+                log.warning("modes in %s keep their name: %s", self._source[0], error)
         with self._lock:
             self._refresh()
-            marks = []
-            for case, mark in self.marked():
-                modes = [new if m.lower() == old.lower() else m for m in mark.modes]
-                if modes != list(mark.modes):
-                    marks.append((case, replace(mark, modes=_distinct(modes))))
+            only = Renamed()
+            only.add(old, new)
+            for store in self._stores:
+                others = [
+                    line._replace(mark=mark)
+                    for line in store.with_modes()
+                    if (mark := only.applied_to(line.mark)) != line.mark
+                    and not self._cases_of(line)
+                ]
+                if others:
+                    store.add(others)
+            marks = [
+                (case, mark)
+                for case, before in self.marked()
+                if (mark := only.applied_to(before)) != before
+            ]
             if marks:
                 self._write(marks)
+            self.renamed.add(old, new)
 
     def verdict_of(self, case: Case) -> bool | None:
         said = self.table.verdict(case, self.table.pass_mark())
@@ -158,8 +211,8 @@ class Labelling:
             said.passed if said is not None and (said.passed or said.failed) else None
         )
 
-    def disagreements(self, group: str | None = None) -> list[Case]:
-        """Never a test row: a label mended there would flatter the judge."""
+    def disagreements(self, group: str | None = None, test: bool = False) -> list[Case]:
+        """Those of the test split are kept apart: to mend one flatters the judge."""
         group = self.made_with.get("group", group)
         cases = [case for case in self.cases if group or case.label is not None]
         if split := self.made_with.get("split"):  # The run holds that split alone.
@@ -170,26 +223,6 @@ class Labelling:
         return [
             case
             for case, split in zip(cases, splits, strict=True)
-            if split != "test" and {case.label, self.verdict_of(case)} == {True, False}
+            if (split == "test") is test
+            and {case.label, self.verdict_of(case)} == {True, False}
         ]
-
-
-def _merged(was: Mark, mine: Mark, theirs: Mark) -> Mark:
-    """`theirs`, with what `mine` changed. Two notes at once are both kept."""
-
-    def both(old: Sequence[str], my: Sequence[str], their: Sequence[str]) -> list[str]:
-        if their == old:
-            return list(my)
-        kept = [item for item in their if item in my or item not in old]
-        return kept + [item for item in my if item not in (*old, *their)]
-
-    return Mark(
-        theirs.label if mine.label == was.label else mine.label,
-        "\n".join(both(*(m.note.split("\n") for m in (was, mine, theirs)))).strip(),
-        _distinct(both(was.modes, mine.modes, theirs.modes)),
-        theirs.blind if mine.blind == was.blind else mine.blind,
-    )
-
-
-def _distinct(modes: Sequence[str]) -> tuple[str, ...]:
-    return tuple({mode.lower(): mode for mode in modes}.values())

@@ -4,14 +4,17 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from fastapi import FastAPI, Response
+from fastapi import Depends, FastAPI, Response
 from pydantic import AfterValidator, BaseModel, Field
 
 from evals_lie.case import Case
 from evals_lie.errors import EvalError
+from evals_lie.labels.changes import Authors
+from evals_lie.labels.finding import Finder, Query
 from evals_lie.labels.labelling import Labelling
-from evals_lie.marks import Mark, fingerprint
-from evals_lie.trace import Turn, turns_of
+from evals_lie.labels.shown import shown
+from evals_lie.marks import Mark
+from evals_lie.text import shorten
 from evals_lie.values import as_text
 from evals_lie.web.app import as_json, guarded_app, mount_page
 
@@ -22,15 +25,16 @@ Mode = Annotated[
     AfterValidator(lambda name: " ".join(name.replace(";", ",").split())),
 ]
 REMEDIES = {"new": "Give the mode a name of 1 to 80 characters."}
+MOST_LISTED = 100
 
 
 class Change(BaseModel, extra="forbid"):
     fingerprint: str
+    tab: str
     was: Mark
-    label: bool | None
-    note: Annotated[str, AfterValidator(as_text)]
-    modes: list[Mode]
-    blind: bool
+    now: Mark
+    typed: Mode | None = None  # A mode to tick, whatever became of one of that name.
+    undo: bool = False
 
 
 class Renaming(BaseModel, extra="forbid"):
@@ -42,6 +46,7 @@ def make_app(
     labelling: Labelling, port: int, sample: int, seed: int | None, group: str | None
 ) -> FastAPI:
     app = guarded_app(port, REMEDIES)
+    finder, authors = Finder(labelling, group), Authors(labelling.renamed)
     revealed: set[int] = set()  # The rows whose verdict has been shown.
 
     def row_at(number: int) -> Case:
@@ -59,6 +64,7 @@ def make_app(
             "passed": labels.count(True),
             "failed": labels.count(False),
             "modes": [[name, len(rows)] for name, rows in labelling.modes().items()],
+            "renamed": list(labelling.renamed.names.items()),
         }
 
     @app.get("/api/progress")
@@ -66,39 +72,59 @@ def make_app(
         labelling.catch_up()
         return as_json(progress())
 
+    @app.get("/api/filters")
+    def filters() -> Response:
+        verdicts = ["pass", "fail", "none"] if labelling.table.has("verdict") else []
+        choices = {"check": sorted(finder.failed), "slice": list(finder.slices)}
+        return as_json({"verdict": verdicts, **choices})
+
     @app.get("/api/rows")
-    def rows(view: str = "blind", mode: str = "") -> Response:
+    def rows(query: Annotated[Query, Depends()], view: str = "blind") -> Response:
         if view == "blind":
-            found = labelling.sample(sample, seed)
-        elif view == "disagreements":
-            found = labelling.disagreements(group)
-        else:
-            found = labelling.modes().get(mode, [])
-        return as_json({"rows": [row.number for row in found]})
+            return as_json({"rows": [r.number for r in labelling.sample(sample, seed)]})
+        is_a_search = view == "found"
+        found = finder.find(query) if is_a_search else labelling.disagreements(group)
+        listed = [
+            [row.id, shorten(row.question, 150), shorten(row.reply, 150)]
+            for row in found[:MOST_LISTED]
+        ]
+        return as_json({"rows": [row.number for row in found], "listed": listed})
 
     @app.get("/api/rows/{number}")
-    def trace(number: int, view: str = "blind") -> Response:
+    def trace(number: int, verdict: bool = False) -> Response:
         row = row_at(number)
-        shown = _shown(row)
-        if view == "disagreements" and any(
-            row is one for one in labelling.disagreements(group)
-        ):
+        page = shown(row)
+        hidden = labelling.disagreements(group, test=True) if verdict else []
+        if verdict and not any(row is one for one in hidden):
             revealed.add(number)
-            shown["judge"] = {
+            page["judge"] = {
                 "passed": labelling.verdict_of(row),
                 "reason": as_text(row.columns.get("reason")),
             }
-        return as_json(shown)
+        return as_json(page)
 
     @app.post("/api/rows/{number}")
     def save(number: int, change: Change) -> Response:
         row_at(number)
-        mark = Mark(change.label, change.note, tuple(change.modes), change.blind)
-        if number in revealed and change.label != change.was.label:
-            mark = replace(mark, blind=False)
-        saved = labelling.save(number, change.fingerprint, change.was, mark)
-        now = asdict(Mark.on(labelling.case_read(number, change.fingerprint)))
-        return as_json({"saved": saved, "mark": now, "progress": progress()})
+        was, now = change.was, replace(change.now, note=as_text(change.now.note))
+        if change.typed:
+            labelling.renamed.forget(change.typed)
+            now = replace(now, modes=(change.typed,))
+        mine = authors.own_part(change.tab, number, was, now) if change.undo else now
+        if number in revealed and now.label != was.label and not change.undo:
+            mine = replace(mine, blind=False)
+        before = labelling.save(number, change.fingerprint, was, mine)
+        after = Mark.on(labelling.case_read(number, change.fingerprint))
+        if (before or after.label == now.label) and not change.undo:
+            authors.note(change.tab, number, was, mine)
+        return as_json(
+            {
+                "saved": bool(before) and (mine == now or not change.undo),
+                "before": asdict(before or after),
+                "mark": asdict(after),
+                "progress": progress(),
+            }
+        )
 
     @app.post("/api/modes")
     def rename(renaming: Renaming) -> Response:
@@ -107,28 +133,3 @@ def make_app(
 
     mount_page(app, Path(__file__).parent / "page")
     return app
-
-
-def _shown(row: Case) -> dict[str, Any]:
-    """Only what a judge would see: another column might give its verdict away."""
-    answer, turns = row.raw_answer or row.text or row.error, turns_of(row.steps)
-    if not row.trace:  # Its earlier turns, if any, are one text.
-        turns.insert(0, Turn("conversation", row.conversation, []))
-    turns = [turn for turn in turns if turn.text or turn.role in ("assistant", "tool")]
-    said = [
-        n
-        for n, turn in enumerate(turns)
-        if turn.role == "assistant" and as_text(turn.text) == answer
-    ]
-    if not said:
-        turns.append(Turn("assistant", answer, []))
-    return {
-        "number": row.number,
-        "id": row.id,
-        "fingerprint": fingerprint(row),
-        "turns": [turn._asdict() for turn in turns],
-        "graded": said[-1] if said else len(turns) - 1,
-        "context": row.context,
-        "reference": as_text(row.reference),
-        "mark": asdict(Mark.on(row)),
-    }

@@ -7,17 +7,21 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
-from evals_lie.case import Case
 from evals_lie.errors import EvalError
 from evals_lie.files import read_bytes, write_atomic
-from evals_lie.marks import Mark, fingerprint, guarded, unguarded
+from evals_lie.marks import Mark, guarded, unguarded
 from evals_lie.read.columns import column_key
-from evals_lie.read.labels import COLUMNS, read_labels
+from evals_lie.read.labellers import names_a_labeller
+from evals_lie.read.labels import COLUMNS, label_mark, mark_in, read_labels
 from evals_lie.read.rows import Layout, Reading, Row
-from evals_lie.values import same_id
 
-Key = tuple[str, str]  # A case's id and fingerprint.
+
+class Line(NamedTuple):
+    id: str
+    fingerprint: str  # Empty if a person typed the line.
+    mark: Mark
 
 
 class LabelStore:
@@ -43,23 +47,36 @@ class LabelStore:
         found = self.path.stat() if self.path.is_file() else None
         return found and (found.st_size, found.st_mtime_ns)
 
-    def marks_of_others(self) -> Iterator[tuple[Key, Mark]]:
+    def marks_of_others(self) -> Iterator[Line]:
         """Those that were added since this was last asked."""
         if self._stamp_now() == self._stamp:
             return
         lines = self._read()
         new, self._lines_read = lines[self._lines_read :], len(lines)
-        for line in new:
-            key = same_id(unguarded(line.id)), line.text("fingerprint")
-            yield key, Mark.of(line.label("label"), line.cells)
+        yield from map(self._line, new)
 
-    def add(self, marks: Sequence[tuple[Case, Mark]]) -> None:
+    def _line(self, row: Row) -> Line:
+        mark = mark_in(row, label_mark(self._how))
+        return Line(unguarded(row.id), row.text("fingerprint"), mark)
+
+    def with_modes(self) -> list[Line]:
+        """Each id's last line, if it names a mode and we can write it again whole."""
+        last = {row.id: row for row in self._read()}
+        return [
+            self._line(row)
+            for row in last.values()
+            if row.text("failure_modes")
+            and not (row.text("question") or row.text("answer"))
+            and not any(names_a_labeller(n) and v for n, v in row.others.items())
+        ]
+
+    def add(self, marks: Sequence[Line]) -> None:
         lines = [
-            {"id": case.id, **mark.cells(), "fingerprint": fingerprint(case)}
-            for case, mark in marks
+            {"id": name, **mark.cells(), "fingerprint": shown}
+            for name, shown, mark in marks
         ]
         if self._layout and self._layout.sheet.delimiter:
-            self._widen(self._layout)
+            self._widen(self._layout, {c for line in lines for c in line if line[c]})
         is_up_to_date = self._stamp_now() == self._stamp
         self._append(self._as_text(lines))
         if is_up_to_date:
@@ -88,11 +105,11 @@ class LabelStore:
         )
         return text.getvalue()
 
-    def _widen(self, layout: Layout) -> None:
-        """A file that the user began may lack some of our columns. It gains them."""
+    def _widen(self, layout: Layout, needed: set[str]) -> None:
+        """A file that we did not begin may lack a column. It then gains all ours."""
         sheet = layout.sheet
         absent = [c for c in COLUMNS if layout.spelt(c) not in sheet.names]
-        if not absent:
+        if needed.isdisjoint(absent):
             return
         text = read_bytes(self.path).decode(sheet.encoding)
         mark, rest = ("\ufeff", text[1:]) if text[:1] == "\ufeff" else ("", text)

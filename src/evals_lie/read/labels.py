@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from evals_lie.case import Case
 from evals_lie.errors import Doubt, log, stop_for
-from evals_lie.marks import MARK_COLUMNS, Mark, digest, fingerprint, unguarded
+from evals_lie.marks import NOTE_COLUMNS, Mark, digest, fingerprint, unguarded
 from evals_lie.read.columns import column_key
 from evals_lie.read.formats import Rows, open_sheet
 from evals_lie.read.formats.sheet import Wanted
@@ -34,7 +34,7 @@ from evals_lie.values import as_text, same_id
 if TYPE_CHECKING:
     from evals_lie.read.table import Table
 
-COLUMNS = ("id", *MARK_COLUMNS, "fingerprint")
+COLUMNS = ("id", "label", *NOTE_COLUMNS, "fingerprint")
 
 
 class LabelFile(NamedTuple):
@@ -44,6 +44,19 @@ class LabelFile(NamedTuple):
 
 def label_mark(how: Reading) -> PassMark | None:
     return None if (at := how.get("label_pass_at")) is None else PassMark(at)
+
+
+def mark_in(line: Row, pass_mark: PassMark | None) -> Mark:
+    text = line.text("label")
+    mark = Mark.of(line.label("label", pass_mark), line.cells)
+    is_a_score = pass_mark and score_in(text) is not None
+    return replace(mark, score=text) if is_a_score else mark
+
+
+def with_origin(how: Reading, saved: Mapping[str, Any]) -> Reading:
+    """A run's labels may be scores, whose pass mark the run has recorded."""
+    at = (saved.get("labels_from") or {}).get("label_pass_at")
+    return how if how.get("label_pass_at") is not None else how | {"label_pass_at": at}
 
 
 def beside(rows: Path) -> Path:
@@ -107,7 +120,8 @@ def join_labels(
     if not lines:
         return
     about, unknown, stale = _lines_by_place(table, rows, lines)
-    column, mark = labeller_column(lines), label_mark(table.how)
+    column = labeller_column(lines)
+    mark = label_mark(with_origin(table.how, table.saved))
     for place, its in about.items():
         case, final = table.cases[place], its[-1]
         if column:
@@ -124,7 +138,7 @@ def join_labels(
                     "keep one line."
                 )
             continue
-        said = Mark.of(final.label("label", mark), final.cells)
+        said = mark_in(final, mark)
         if not _holds_a_whole_mark(final):
             said = said.over(Mark.on(case))
         table.cases[place] = said.put_on(case)

@@ -10,6 +10,7 @@ from typing import Any
 
 from evals_lie.case import Case, Column
 from evals_lie.errors import CaseError, Doubt, EvalError, stop_for
+from evals_lie.marks import SCORE
 from evals_lie.matching.lists import items_in
 from evals_lie.options import flag_name
 from evals_lie.outcome import Outcome, Result
@@ -362,6 +363,7 @@ def _read_labels(table: Table, rows: list[Row], is_needed: bool) -> None:
         text = row.text("label")
         if mark and score_in(text) is not None:
             table.used.add("--label-pass-at")
+            case.columns[SCORE] = text
         elif not is_needed and text.lower() not in LABELS:
             continue
         case.label = row.label("label", mark)

@@ -1,72 +1,95 @@
 // Every change is saved as it is made. It goes as a mark before and after, and the
 // server applies only the difference, so that a tab cannot erase another's work.
 import { json } from "./shared/api.js";
-import { byId, setTone } from "./shared/dom.js";
+import { byId, el, setTone } from "./shared/dom.js";
 import { keep, recall } from "./shared/kept.js";
 import "./shared/theme.js";
-import { drawModes, forgetUnused, modeAt, passDigitOn, sameMode, spelling } from "./modes.js";
+import { addressOf, askedFor, drawListed, idInAddress, offer, showQuery } from "./find.js";
+import { drawModes, forgetUnused, keepOnOffer, modeAt, sameMode, spelling } from "./modes.js";
 import { act, begun, pending } from "./queue.js";
 import { drawMessage, drawTrace } from "./trace.js";
 
 const POLL_MS = 2000;
+const VIEWS = { blind: "Random sample", disagreements: "Disagreements", found: "Found" };
 const ENDS = {
   blind: "Choose Random, blind for another sample, or run the calibrate command that the terminal shows.",
   disagreements: "Only labelled rows with a verdict are shown here, and never those of the test split.",
-  mode: "Choose Random, blind to go on labelling.",
+  found: "Search again, or choose Random, blind to go on with your sample.",
 };
-const UNTOUCHED = { label: null, note: "", modes: [], blind: true };
-const note = byId("note");
-const newMode = byId("new-mode");
+const UNTOUCHED = { label: null, note: "", modes: [], blind: true, random: true, score: "" };
+const [note, newMode, searchField] = ["note", "new-mode", "text"].map(byId);
 // `state.note` is the open trace's note, as it was read (`was`) and as it is typed (`now`).
+// `state.sample` is where the random sample was left for another view.
 let state = recall("labelling");
 // `labelSeen` is the label that the trace had when it was opened, or when we were told of it.
 let progress, trace, labelSeen;
 const filesOf = ({ file, rows_in }) => `${rows_in} ${file}`;
 const runOf = ({ made_with }) => JSON.stringify(made_with);
 const noteIsUnsaved = () => Boolean(trace) && state.note.was !== state.note.now;
+const showsVerdicts = ({ view, query }) => Boolean(view === "disagreements" || query.verdict || query.check);
+const leftOff = () => (state?.view === "blind" ? { rows: state.rows, at: state.at } : state?.sample);
 
-async function openView(view, mode = "") {
+async function openView(view, query = {}) {
   await saveTyped();
-  const { rows } = await json(`/api/rows?${new URLSearchParams({ view, mode })}`);
-  const first = await traceOf(rows[0], view);
-  state = { file: filesOf(progress), run: runOf(progress), view, mode, rows, undo: state?.undo ?? [] };
-  open(first, 0);
+  const sample = leftOff();
+  const resumes = view === "blind" && state?.view !== "blind" && sample?.at < sample?.rows.length;
+  await enter({ view, query, ...(resumes ? sample : await json(`/api/rows?${new URLSearchParams({ view, ...query })}`)) });
 }
 
-const traceOf = (number, view) => number && json(`/api/rows/${number}?view=${view}`);
-const goTo = async (at) => open(await traceOf(state.rows[at], state.view), at);
+async function enter({ view, query = {}, rows, listed, at = 0 }) {
+  const first = await traceOf(rows[at], showsVerdicts({ view, query }));
+  const { undo = [], tab = crypto.randomUUID() } = state ?? {};
+  state = { file: filesOf(progress), run: runOf(progress), view, query, rows, listed, sample: leftOff(), undo, tab };
+  showQuery(query);
+  open(first, at);
+}
+
+function search() {
+  const query = askedFor();
+  if (Object.keys(query).length) return openView("found", query);
+  if (state.view === "found") return openView("blind");
+}
+
+const traceOf = (number, verdict = false) => number && json(`/api/rows/${number}?verdict=${verdict}`);
+const goTo = async (at) => open(await traceOf(state.rows[at], showsVerdicts(state)), at);
 
 function open(next, at) {
   [trace, labelSeen] = [next, next?.mark.label];
-  const seen = next && { number: next.number, fingerprint: next.fingerprint };
+  const seen = next && { number: next.number, fingerprint: next.fingerprint, id: next.id };
   Object.assign(state, { at, seen, visiting: false, note: { was: "", now: "" } });
+  // A bookmark of the random sample must lead to a sample, and not to one row of it.
+  history.replaceState(null, "", trace && state.view !== "blind" ? addressOf(trace.id) : location.pathname);
   forgetUnused();
   if (trace) drawTrace(trace);
   else if (state.view === "blind" && !state.rows.length)
-    drawMessage("Every row has a label.", "To read them again, choose a failure mode's rows, or Disagreements.");
+    drawMessage("Every row has a label.", "To read them again, search, or choose a filter or Disagreements.");
   else drawMessage(state.rows.length ? "That was the last one." : "There are no such rows.", ENDS[state.view]);
 }
 
-const request = ({ number, fingerprint }, was, now) => [
+const request = ({ number, fingerprint }, was, now, more) => [
   `/api/rows/${number}`,
-  { fingerprint, was: { ...UNTOUCHED, ...was }, ...UNTOUCHED, ...now },
+  { fingerprint, tab: state.tab, was: { ...UNTOUCHED, ...was }, now: { ...UNTOUCHED, ...now }, ...more },
 ];
 
-// Returns false if the row was given another label elsewhere, which then stays.
-async function post(row, was, now) {
-  const reply = await json(...request(row, was, now)).catch((error) => {
+// The reply is not `saved` if the row was given another label elsewhere, which then stays.
+async function post(row, was, now, more) {
+  const reply = await json(...request(row, was, now, more)).catch((error) => {
     throw new Error(`Not saved. ${error.message}`);
   });
   progress = reply.progress;
   if (trace?.number === row.number && trace.fingerprint === row.fingerprint) trace.mark = reply.mark;
-  return reply.saved || reply.mark.label === now.label;
+  return reply;
 }
 
-// One step of undo takes back all that was done to a trace in one visit.
-function saved(was, now) {
+// One step of undo takes back all that was done to a trace in one visit. It holds what
+// the server really changed, which leaves out what another tab had done already.
+async function change(was, now, more) {
+  const { before, mark } = await post(trace, was, now, more);
+  if (JSON.stringify(before) === JSON.stringify(mark)) return;
   const { number, fingerprint, id } = trace;
-  if (!state.visiting || state.undo.at(-1)?.number !== number) state.undo.push({ number, fingerprint, id, changes: [] });
-  state.undo.at(-1).changes.push({ was, now });
+  if (!state.visiting || state.undo.at(-1)?.number !== number)
+    state.undo.push({ number, fingerprint, id, drawn: state.view === "blind", changes: [] });
+  state.undo.at(-1).changes.push({ before, mark });
   state.visiting = true;
   byId("saved").textContent = `Saved ${id}`;
 }
@@ -74,20 +97,20 @@ function saved(was, now) {
 async function saveNote() {
   if (!noteIsUnsaved()) return;
   const { was, now } = state.note;
-  await post(trace, { note: was }, { note: now });
+  await change({ note: was }, { note: now });
   state.note.was = now.trim();
   if (state.note.now === now) state.note.now = now.trim();
-  saved({ note: was }, { note: now.trim() });
 }
 
 async function saveLabel(label) {
-  const was = { label: labelSeen, blind: trace.mark.blind };
-  if (label === labelSeen && label === trace.mark.label) return;
-  const now = { label, blind: was.blind && state.view !== "disagreements" };
-  const isNew = label !== trace.mark.label;
-  const accepted = label !== labelSeen && (await post(trace, was, now));
+  const { blind, random, score } = trace.mark;
+  const was = { label: labelSeen, blind, random, score };
+  const now = label === labelSeen ? { ...was } : { label, blind: blind && !trace.judge, random };
+  // A correction leaves a row as random as it was. A first label is so only in the sample.
+  if (state.view === "blind" || labelSeen === null) now.random = state.view === "blind";
+  await change(was, now);
   labelSeen = trace.mark.label;
-  if (accepted) return isNew && saved(was, now);
+  if (labelSeen === label) return;
   const theirs = { true: "pass", false: "fail", null: "no label" }[labelSeen];
   throw new Error(`Not saved. This row was marked elsewhere (${theirs}). Press the key again to replace that.`);
 }
@@ -96,14 +119,19 @@ async function saveLabel(label) {
 async function tick(name, ticked) {
   if (!trace || !name) return;
   const had = trace.mark.modes.filter((mode) => sameMode(mode, name));
-  if (ticked === had.length > 0) return;
-  const [was, now] = [{ modes: had }, { modes: had.length ? [] : [spelling(name)] }];
-  await post(trace, was, now);
-  saved(was, now);
+  if (ticked ?? !had.length) return change({}, { modes: [name] });
+  keepOnOffer(name);
+  await change({ modes: had }, {});
 }
 
 async function saveMode() {
-  await tick(newMode.value.trim(), true);
+  const name = newMode.value.trim();
+  if (!trace || !name) return;
+  await change({}, {}, { typed: spelling(name) });
+  dropNewMode();
+}
+
+function dropNewMode() {
   newMode.value = "";
   keep("new mode", "");
 }
@@ -122,22 +150,31 @@ async function undo() {
   if (!visit) return;
   let whole = true;
   while (visit.changes.length) {
-    const { was, now } = visit.changes.at(-1);
-    if (!(await post(visit, now, was))) whole = false;
+    const { before, mark } = visit.changes.at(-1);
+    if (!(await post(visit, mark, before, { undo: true })).saved) whole = false;
     visit.changes.pop();
   }
   state.undo.pop();
-  byId("saved").textContent = whole ? "Undone" : "Undone, but a label from elsewhere stays";
-  if (!state.rows.includes(visit.number)) state.rows.splice(state.at, 0, visit.number);
-  await goTo(state.rows.indexOf(visit.number));
+  byId("saved").textContent = whole ? "Undone" : "Undone, but a mark from elsewhere stays";
+  await returnTo(visit);
+}
+
+// A row that was found must not slip into the random sample on the way.
+function returnTo({ number, id, drawn }) {
+  const { rows, at } = drawn ? (leftOff() ?? { rows: [], at: 0 }) : state;
+  if (drawn && !rows.includes(number)) rows.splice(at, 0, number);
+  if (drawn) return enter({ view: "blind", rows, at: rows.indexOf(number) });
+  if (state.view !== "blind" && rows.includes(number)) return goTo(rows.indexOf(number));
+  return enter({ view: "found", query: { id }, rows: [number] });
 }
 
 async function rename(old, to) {
   await saveTyped();
   progress = await json("/api/modes", { old, new: to });
-  passDigitOn(old, to);
-  Object.assign(state, { undo: [], mode: state.mode === old ? to : state.mode });
   await goTo(state.at);
+  if (state.query.mode !== old) return;
+  offer({ mode: progress.modes.map(([name]) => name) });
+  showQuery(Object.assign(state.query, { mode: to }));
 }
 
 // Shows what other tabs and other people have saved.
@@ -146,7 +183,7 @@ async function catchUp() {
   const begunBefore = begun;
   try {
     const counts = await json("/api/progress");
-    const latest = trace && (await traceOf(trace.number, "blind"));
+    const latest = trace && (await traceOf(trace.number));
     if (begun !== begunBefore || filesOf(counts) !== state.file) return;
     progress = counts;
     if (latest && latest.fingerprint === trace.fingerprint) trace.mark = latest.mark;
@@ -161,6 +198,24 @@ function aboutTheSplit({ split, group }) {
   return "Dev rows only. If you give calibrate a --group, give label the same, or test rows may show.";
 }
 
+function aboutTheView() {
+  if (state.view === "disagreements") return aboutTheSplit(progress.made_with);
+  if (state.view === "blind") {
+    const wasFound = trace && trace.mark.label !== null && !trace.mark.random;
+    return wasFound ? "You labelled this row after a search. Press P or F to count it in the sample." : "";
+  }
+  const hidden = showsVerdicts(state) ? " Disagreements in the test split stay hidden." : "";
+  return `A first label given here is not random, so the corrected pass rate leaves it out.${hidden}`;
+}
+
+function drawWhere() {
+  const view = VIEWS[state.view] + (showsVerdicts(state) ? ", not blind" : "");
+  const place = `${view}: ${state.at + 1} of ${state.rows.length.toLocaleString("en")} · `;
+  if (byId("where").textContent === `${place}id ${trace?.id}`) return;
+  const link = trace && el("a", { href: addressOf(trace.id), title: "This row's address" }, `id ${trace.id}`);
+  byId("where").replaceChildren(...(trace ? [place, link] : [view]));
+}
+
 function draw() {
   if (!progress || !state?.note) return;
   if (trace && !noteIsUnsaved()) state.note = { was: trace.mark.note, now: trace.mark.note };
@@ -169,9 +224,10 @@ function draw() {
   const { passed, failed, total } = progress;
   byId("count").textContent = `${passed} pass · ${failed} fail · ${total.toLocaleString("en")} rows`;
   byId("file").textContent = `Marks are saved in ${progress.file}`;
-  const view = { blind: "Random sample", disagreements: "Disagreements, not blind", mode: `“${state.mode}”` }[state.view];
-  byId("where").textContent = trace ? `${view}: ${state.at + 1} of ${state.rows.length} · id ${trace.id}` : view;
-  byId("split").textContent = state.view === "disagreements" ? aboutTheSplit(progress.made_with) : "";
+  drawWhere();
+  byId("split").textContent = aboutTheView();
+  offer({ mode: progress.modes.map(([name]) => name) });
+  drawListed(state, (at) => act(() => saveTyped().then(() => goTo(at))));
   for (const id of ["blind", "disagreements"]) byId(id).ariaCurrent = state.view === id ? "true" : null;
   byId("marking").disabled = !trace;
   byId("back").disabled = !state.at;
@@ -182,7 +238,7 @@ function draw() {
   }
   drawModes(progress, trace?.mark.modes ?? [], {
     tick: (name, ticked) => act(() => tick(name, ticked)),
-    open: (name) => act(() => openView("mode", name)),
+    open: (mode) => act(() => openView("found", { mode })),
     rename: (old, to) => act(() => rename(old, to)),
   });
 }
@@ -193,24 +249,38 @@ const ACTIONS = {
   skip: () => leave(undefined, 1),
   back: () => leave(undefined, -1),
   undo,
+  raw: () => (byId("raw").ariaPressed = document.body.classList.toggle("raw")),
   blind: () => openView("blind"),
   disagreements: () => openView("disagreements"),
 };
 for (const [id, action] of Object.entries(ACTIONS)) byId(id).onclick = () => act(action);
-const KEYS = { p: "pass", f: "fail", s: "skip", b: "back", u: "undo" };
-const isField = (node) => node === note || node === newMode;
+const KEYS = { p: "pass", f: "fail", s: "skip", b: "back", u: "undo", r: "raw" };
+const isField = (node) => [note, newMode, searchField].includes(node);
+
+function enterField(key) {
+  const field = { n: note, m: newMode, "/": searchField }[key.toLowerCase()];
+  field?.focus();
+  if (field === searchField) field.select();
+  if (field !== note || !trace) return;
+  note.setSelectionRange(note.value.length, note.value.length);
+  if (/.$/.test(note.value)) document.execCommand("insertText", false, "\n"); // A second note has its own line.
+}
 
 // The part of a key that needs no server: entering a field, writing in it, and leaving it.
 function type(key) {
-  if (!isField(document.activeElement)) ({ n: note, m: newMode })[key.toLowerCase()]?.focus();
-  else if (key.length === 1) document.execCommand("insertText", false, key);
-  else byId("reading").focus();
+  const field = document.activeElement;
+  if (!isField(field)) return enterField(key);
+  if (key.length === 1) return document.execCommand("insertText", false, key);
+  if (key === "Escape" && field === newMode) dropNewMode();
+  keep("new mode", newMode.value); // It is whole now. Should its save fail, a reload tries again.
+  byId("reading").focus();
 }
 
 function press(key) {
-  const wasTyping = isField(document.activeElement);
+  const field = document.activeElement;
   type(key);
-  if (wasTyping) return key.length > 1 && saveTyped();
+  if (field === searchField && key === "Enter") return search();
+  if (isField(field)) return key.length > 1 && saveTyped();
   return /^[1-9]$/.test(key) ? tick(modeAt(key)) : ACTIONS[KEYS[key.toLowerCase()]]?.();
 }
 
@@ -219,7 +289,7 @@ document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   const finishes = key === "Escape" || (key === "Enter" && !event.shiftKey);
-  const isCommand = isField(target) ? finishes : /^[1-9pfsbunm]$/i.test(key);
+  const isCommand = isField(target) ? finishes : /^[1-9pfsbunmr/]$/i.test(key);
   if (!isCommand && !(pending && (finishes || key.length === 1))) return;
   event.preventDefault();
   if (!event.repeat) act(() => press(key), () => type(key));
@@ -228,7 +298,11 @@ note.oninput = () => {
   state.note.now = note.value;
   keep("labelling", state);
 };
-newMode.oninput = () => keep("new mode", newMode.value);
+for (const menu of byId("find").querySelectorAll("select")) menu.onchange = () => act(search);
+addEventListener("hashchange", () => {
+  const id = idInAddress();
+  if (id && id !== trace?.id) act(() => openView("found", { id }));
+});
 note.onblur = () => pending || act(saveNote);
 // Not on a switch to another window, which may leave half a name.
 newMode.onblur = () => pending || (document.hasFocus() && act(saveMode));
@@ -244,18 +318,26 @@ document.addEventListener("acted", draw);
 addEventListener("focus", catchUp);
 setInterval(catchUp, POLL_MS);
 
-act(async () => {
-  progress = await json("/api/progress");
-  if (state?.file !== filesOf(progress) || !state.note) state = undefined;
+async function resume() {
+  if (state?.file !== filesOf(progress) || !state.tab) state = undefined;
   const { note: typed, seen, run } = state ?? {};
   if (run === runOf(progress)) await goTo(state.at);
-  byId("reading").focus();
   if (run !== runOf(progress) || trace?.fingerprint !== seen?.fingerprint) {
     // The run was made again or the file was sorted, so the old list is of other rows.
-    await openView("blind");
+    await enter({ view: "blind", ...(await json("/api/rows")) });
     if (seen && typed.was !== typed.now) await post(seen, { note: typed.was }, { note: typed.now });
     return;
   }
+  showQuery(state.query);
   [state.note, newMode.value] = [typed, recall("new mode") ?? ""];
   await saveTyped();
+}
+
+act(async () => {
+  const id = idInAddress() !== state?.seen?.id && idInAddress(); // Not one that this tab put there.
+  progress = await json("/api/progress");
+  offer({ ...(await json("/api/filters")), mode: progress.modes.map(([name]) => name) });
+  byId("reading").focus();
+  await resume();
+  if (id && id !== trace?.id) await openView("found", { id });
 });

@@ -5,21 +5,23 @@ const DIGITS = 9;
 const tidy = (name) => name.replaceAll(";", ",").trim().replace(/\s+/g, " ");
 export const sameMode = (a, b) => tidy(a).toLowerCase() === tidy(b).toLowerCase();
 
-// The modes on offer. One that has just lost its last row stays, to be ticked again.
-let names = [];
+// The modes on offer. One whose last row this tab has just unticked stays, to be ticked again.
+let [names, unticked] = [[], []];
 let file, drawn;
 const known = (name) => names.find((other) => sameMode(other, name));
 export const spelling = (name) => known(name) ?? tidy(name);
-export const forgetUnused = () => (names = []);
+export const keepOnOffer = (name) => unticked.push(name);
+export const forgetUnused = () => (unticked = []);
 
 // A mode's place gives its digit. The browser keeps the places, for all tabs and visits.
 const places = () => JSON.parse(localStorage.getItem(`modes of ${file}`)) ?? [];
 const keepPlaces = (all) => localStorage.setItem(`modes of ${file}`, JSON.stringify(all));
 export const modeAt = (digit) => known(places()[digit - 1] ?? "");
 
-export function passDigitOn(old, to) {
-  if (!sameMode(old, to) && known(to)) return; // A merge: the other mode keeps its own.
-  keepPlaces(places().map((name) => (sameMode(name, old) ? to : sameMode(name, to) ? "" : name)));
+// Whoever renamed it, a mode keeps its digit. After a merge, the other mode has its own.
+function passDigitOn([old, to]) {
+  if (places().some((name) => sameMode(name, to))) return;
+  keepPlaces(places().map((name) => (sameMode(name, old) ? to : name)));
 }
 
 function placeNewModes() {
@@ -47,7 +49,9 @@ export function drawModes(progress, ticked, { tick, open, rename }) {
   file = progress.file;
   const rows = new Map(progress.modes);
   const counted = [...rows.keys()];
-  names = [...counted, ...names.filter((name) => !counted.some((other) => sameMode(other, name)))];
+  const taken = [...counted, ...progress.renamed.map(([old]) => old)];
+  names = [...counted, ...unticked.filter((name) => !taken.some((other) => sameMode(other, name)))];
+  progress.renamed.forEach(passDigitOn);
   const shown = placeNewModes()
     .map((placed, at) => ({ name: known(placed), digit: at + 1 }))
     .filter(({ name }) => name)

@@ -24,7 +24,7 @@ function unfolded([first, ...rest]) {
   return [...earlier, ...rest.filter(({ role, text }) => role !== "user" || text !== asked)];
 }
 
-export function stepsOf({ turns, graded }) {
+export function stepsOf({ turns, graded, own_calls: own }) {
   const waiting = unfolded(turns.map((turn, at) => ({ ...turn, isAnswer: at === graded })));
   const steps = [];
   while (waiting.length) {
@@ -34,5 +34,8 @@ export function stepsOf({ turns, graded }) {
     const results = next.length === turn.calls.length ? waiting.splice(0, next.length) : [];
     steps.push({ ...turn, calls: turn.calls.map((call, at) => ({ call, result: results[at]?.text })) });
   }
+  // As a report numbers them: the calls of an earlier exchange are not the system's own.
+  const calls = steps.flatMap((step) => step.calls);
+  calls.forEach((call, at) => (call.number = at + 1 - (own ? calls.length - own : 0)));
   return steps;
 }

@@ -2,8 +2,12 @@
 import { byId, el, setTone } from "./shared/dom.js";
 import { stepsOf } from "./steps.js";
 
-const card = (kind, title, text) =>
-  el("div", { class: `card ${kind}` }, el("h3", {}, title), el("p", { dir: "auto" }, text));
+function card(kind, title, text, html) {
+  const parts = [el("p", { dir: "auto", class: html ? "source" : "" }, text)];
+  // The server makes this from Markdown, with HTML, links and images left as text.
+  if (html) parts.push(Object.assign(el("div", { dir: "auto", class: "markdown" }), { innerHTML: html }));
+  return el("div", { class: `card ${kind}` }, el("h3", {}, title), ...parts);
+}
 
 const BLANK = "No reply. This row's answer is blank, and that is what a judge would grade.";
 
@@ -17,39 +21,46 @@ function laidOut(text) {
 
 const folded = (kind, summary, ...body) => el("details", { class: kind }, el("summary", {}, ...summary), ...body);
 
-function callWithResult({ call, result }, isAnswer) {
+function callWithResult({ call, result, number }, isAnswer) {
   const returned = result === undefined ? "No result is recorded." : result || "It returned nothing.";
-  const summary = [`${isAnswer ? "The answer is a call:" : "Calls"} ${call.slice(0, 200)}`, el("span", {}, `→ ${returned.slice(0, 200)}`)];
+  const name = number > 0 ? `Call ${number}` : "Earlier call";
+  const summary = [`${name}${isAnswer ? ", the answer" : ""}: ${call.slice(0, 600)}`, el("span", {}, `→ ${returned.slice(0, 200)}`)];
   const body = [el("p", {}, call), el("h3", {}, "Result"), el("p", {}, laidOut(returned))];
   return folded(isAnswer ? "call graded" : "call", summary, ...body);
 }
 
-function words({ role, text, calls, isAnswer }) {
+function words({ role, text, html, calls, isAnswer }) {
   if (isAnswer && !text) return calls.length ? [] : [card("assistant graded blank", "Assistant: the answer", BLANK)];
-  if (isAnswer) return [card("assistant graded", "Assistant: the answer", text)];
+  if (isAnswer) return [card("assistant graded", "Assistant: the answer", text, html)];
   const title = role === "tool" ? "Tool result" : role[0].toUpperCase() + role.slice(1);
-  if (["user", "assistant", "conversation"].includes(role)) return text ? [card(role, title, text)] : [];
+  if (["user", "assistant", "conversation"].includes(role)) return text ? [card(role, title, text, html)] : [];
   return [folded("instructions", [`${title}: ${text.slice(0, 200)}`], el("p", {}, laidOut(text)))];
 }
 
+// What the answer is judged by.
+function evidence({ context, reference, expected_calls: expected }) {
+  const cards = reference ? [card("", "Reference", reference)] : [];
+  if (expected) cards.push(card("expected", "Expected calls", expected.join("\n") || "None."));
+  if (context?.length === 0) cards.push(card("", "Context", "Nothing was retrieved."));
+  return [...cards, ...(context ?? []).map((text, at) => card("", `Context ${at + 1}`, text))];
+}
+
 export function drawTrace(trace) {
-  const { context, reference, judge } = trace;
-  const parts = stepsOf(trace).flatMap((step) => [
+  const { judge } = trace;
+  const chat = stepsOf(trace).flatMap((step) => [
     ...words(step),
     ...step.calls.map((call) => callWithResult(call, step.isAnswer && !step.text)),
   ]);
-  if (context?.length === 0) parts.push(card("", "Context", "Nothing was retrieved."));
-  parts.push(...(context ?? []).map((text, at) => card("", `Context ${at + 1}`, text)));
-  if (reference) parts.push(card("", "Reference", reference));
   if (judge) {
-    const ruling = card("", `The judge said ${judge.passed ? "pass" : "fail"}`, judge.reason || "It gave no reason.");
-    setTone(ruling, "unsure");
-    parts.unshift(ruling);
+    const said = { true: "said pass", false: "said fail", null: "gave no verdict" }[judge.passed];
+    chat.unshift(card("", `The judge ${said}`, judge.reason || "It gave no reason."));
+    setTone(chat[0], "unsure");
   }
   // A system prompt that was opened to judge by stays open for the next trace.
-  const first = byId("trace").firstChild;
-  if (first?.open && first.textContent === parts[0].textContent) parts[0].open = true;
-  byId("trace").replaceChildren(...parts);
+  const first = byId("trace").querySelector(".chat")?.firstChild;
+  if (first?.open && first.textContent === chat[0].textContent) chat[0].open = true;
+  const beside = evidence(trace);
+  byId("trace").replaceChildren(el("div", { class: "chat" }, ...chat), beside.length ? el("div", { class: "beside" }, ...beside) : "");
   byId("reading").scrollTop = 0;
 }
 

@@ -108,7 +108,7 @@ def _true_rate(report: Calibration) -> Line:
         return Line("Corrected", "too few labels")
     rate, (low, high) = report.corrected
     text = f"{percent(rate)} ({percent(low)} to {percent(high)})"
-    labels = count(report.label_rate.total, "label")
+    labels = count(sum(row.label is not None for row in report.sampled), "label")
     return Line("Corrected", text, rate, (low, high), note=f"by {labels}")
 
 
