@@ -14,7 +14,13 @@ from evals_lie.files import read_bytes, write_atomic
 from evals_lie.marks import Mark, guarded, unguarded
 from evals_lie.read.columns import column_key
 from evals_lie.read.labellers import names_a_labeller
-from evals_lie.read.labels import COLUMNS, label_mark, mark_in, read_labels
+from evals_lie.read.labels import (
+    COLUMNS,
+    holds_a_whole_mark,
+    label_mark,
+    mark_in,
+    read_labels,
+)
 from evals_lie.read.rows import Layout, Reading, Row
 
 
@@ -28,7 +34,10 @@ class LabelStore:
     def __init__(self, path: Path, how: Reading) -> None:
         self.path, self._how = path, how
         self._layout: Layout | None = None  # None while there is no file.
-        self._lines_read = len(self._read())
+        # Our own last lines count as new: some may have come since the rows were read.
+        others = (n for n, r in enumerate(self._read(), 1) if not holds_a_whole_mark(r))
+        self._lines_read = max(others, default=0)
+        self._stamp: tuple[int, int] | None = None
 
     def _read(self) -> list[Row]:
         stamp = self._stamp_now()

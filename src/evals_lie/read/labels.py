@@ -116,7 +116,7 @@ def join_labels(
     """Each labeller's last line for a row counts, and wins over the row's own label."""
     layout, lines = read_labels(file.path, table.how)
     if file.is_borrowed:  # The run has the others already.
-        lines = [line for line in lines if _holds_a_whole_mark(line)]
+        lines = [line for line in lines if holds_a_whole_mark(line)]
     if not lines:
         return
     about, unknown, stale = _lines_by_place(table, rows, lines)
@@ -139,7 +139,7 @@ def join_labels(
                 )
             continue
         said = mark_in(final, mark)
-        if not _holds_a_whole_mark(final):
+        if not holds_a_whole_mark(final):
             said = said.over(Mark.on(case))
         table.cases[place] = said.put_on(case)
     table.layout.sources.setdefault("label", [])
@@ -149,7 +149,7 @@ def join_labels(
         _account_for(table, layout, lines, unknown, stale)
 
 
-def _holds_a_whole_mark(line: Row) -> bool:
+def holds_a_whole_mark(line: Row) -> bool:
     """`label` writes all of a mark, so an empty cell there takes something back."""
     return line.text("fingerprint").startswith("y")
 
@@ -192,7 +192,7 @@ def _lines_by_place(
 
 
 def _is_about(line: Row, row: Row, case: Case) -> bool:
-    if _holds_a_whole_mark(line):
+    if holds_a_whole_mark(line):
         return line.text("fingerprint") == fingerprint(case)
     if said := line.text("fingerprint"):
         return any(said == "x" + digest(*read)[:8] for read in _as_once_read(row, case))
