@@ -124,6 +124,14 @@ async function tick(name, ticked) {
   await change({ modes: had }, {});
 }
 
+async function tickDigit(digit) {
+  if (!modeAt(digit)) {
+    progress = await json("/api/progress"); // Another tab may just have given it a mode.
+    draw();
+  }
+  await tick(modeAt(digit));
+}
+
 async function saveMode() {
   const name = newMode.value.trim();
   if (!trace || !name) return;
@@ -281,7 +289,7 @@ function press(key) {
   type(key);
   if (field === searchField && key === "Enter") return search();
   if (isField(field)) return key.length > 1 && saveTyped();
-  return /^[1-9]$/.test(key) ? tick(modeAt(key)) : ACTIONS[KEYS[key.toLowerCase()]]?.();
+  return /^[1-9]$/.test(key) ? tickDigit(key) : ACTIONS[KEYS[key.toLowerCase()]]?.();
 }
 
 // While a save is under way, typing waits its turn too: "fnbad" is F, N, and then a note.
