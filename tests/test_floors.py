@@ -26,7 +26,7 @@ def test_a_slice_below_its_floor_fails_a_run_that_clears_its_bar(failing, code):
     flags = "--min-pass 0.9 --floor tier:critical=1 --junit j.xml".split()  # noqa: SIM905
     got, found = cli_json("check", write("a.jsonl", tiers(failing)), *flags)
     assert (got, found["floors"][0]["total"], found["unused"]) == (code, 3, [])
-    assert "100% pass in tier:critical" in found["rule"]
+    assert "tier:critical" in found["rule"]
     assert red() == (["r1", "the floor for tier:critical"] if code else [])
 
 

@@ -83,10 +83,11 @@ def test_it_needs_its_rows():
 
 
 def test_each_command_takes_its_own_keys_and_skips_the_rest():
-    row = {"q": "Legs?", "answer": "8", "context": "8 legs", "evidence": "8 legs"}
-    write("e/a.jsonl", [row | {"id": n, "must_contain": "8"} for n in "abc"])
+    row = {"q": "Legs?", "answer": "8", "context": "8 legs"}
+    write("e/a.jsonl", [row | {"id": n, "gold": "8"} for n in "abc"])
     write("e/mine.py", "def judge(row):\n    return '8' in row['answer']")
-    keys = 'column = { question = "q" }\njudge = "mine:judge"\nsample = 2\nport = 1'
+    keys = 'column = { question = "q", must_equal = "gold", evidence = "gold" }\n'
+    keys += 'judge = "mine:judge"\nsample = 2\nport = 1'
     file = write("e/eval.toml", f'rows = "a.jsonl"\n{keys}')
     assert check(file) and blame(file) and audit(file).tally.total == 2
     assert label(file, ask=lambda row: True) == 2

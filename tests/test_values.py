@@ -296,6 +296,7 @@ def test_no_reference_is_fetched(model):
         ({}, {"schema": {"type": "objekt"}}, "wrong at type"),
         ({}, {"schema": {"name": "a", "schema": SCHEMA}}, "asks for nothing"),
         ({}, {"schema": {"items": {"requird": ["a"]}}}, 'mean "required"'),
+        ({}, {"schema": SCHEMA | {"dependencies": {"a": ["b"]}}}, "right draft"),
         ({}, {"schema": {"pattern": "("}}, "wrong at pattern"),
         ({}, {"schema": "none.json"}, "Cannot read"),
         ({}, {"schema": "json:loads"}, "cannot check"),
@@ -332,3 +333,5 @@ def test_a_users_check_gets_a_planted_fault_in_its_own_type():
         checks=lambda answer, question: answer.total == int(question),
     )
     assert caught(report)["wrong field"] == (5, 5) and not report.errors
+    report = audit(rows, system=lambda question: Sum(total=question), schema=Sum)
+    assert caught(report)["missing field"] == caught(report)["broken JSON"] == (5, 5)

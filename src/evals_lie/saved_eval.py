@@ -164,7 +164,7 @@ class SavedEval:
         if any(type(item) not in types for item in items):
             raise EvalError(f'{self.path}: "{key}" is {value!r}. Give {wanted}.')
         if option.keyword == "columns":
-            return as_columns(items)
+            return {n: Beside(s, self.path) for n, s in as_columns(items).items()}
         if kind is Path:
             return self.path_of(key)
         if kind == list[str]:

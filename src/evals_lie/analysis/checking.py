@@ -56,7 +56,8 @@ class Floored(Part):
     @property
     def rule(self) -> str:
         name, least = self.floor.name, share(self.floor.needed)
-        return f"at least {least} pass {'in ' if self.floor.column else ''}{name}"
+        rows = "all" if self.floor.needed == 1 else f"at least {least}"
+        return f"{rows} pass {'in ' if self.floor.column else ''}{name}"
 
     def __str__(self) -> str:
         return f"{self.floor.name}: {self.tally}; {share(self.floor.needed)} needed"

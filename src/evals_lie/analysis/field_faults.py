@@ -69,9 +69,11 @@ PLANTS: dict[str, Callable[[Fields, list[Fields], random.Random], str | None]] =
 }
 
 
-def with_answer(case: Case, words: str) -> Case | None:
-    """The user's check must get the type that their system gives. None if that is a
-    model, which could never hold these words."""
+def with_answer(case: Case, words: str, keeps_its_type: bool) -> Case | None:
+    """In the type that the system gives, where that can hold these words.
+
+    Where a model cannot, they stay text, or with `keeps_its_type` there is no case.
+    """
     new = case.with_text(words)
     if isinstance(case.answer, str):
         return new
@@ -84,5 +86,5 @@ def with_answer(case: Case, words: str) -> Case | None:
     try:
         new.answer = TypeAdapter(type(case.answer)).validate_json(words)
     except (ValueError, PydanticUserError):
-        return None
+        return None if keeps_its_type else new
     return None if new.answer == case.answer else new

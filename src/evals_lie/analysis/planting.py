@@ -89,7 +89,7 @@ def audit_answers(
     }
     for name, make in makers.items():
         broken = [(t, make(t.original)) for t in written if t.result.passed]
-        planted.append(Planted(name, tried(_saying(broken))))
+        planted.append(Planted(name, tried(_saying(broken, the_eval))))
     objects = [(t, f) for t in written if (f := field_faults.fields_of(t.case))]
     every_object = [fields for _, fields in objects]
     for name, spoil in field_faults.PLANTS.items() if objects else ():
@@ -98,7 +98,7 @@ def audit_answers(
             for t, fields in objects
             if t.result.passed
         ]
-        planted.append(Planted(name, tried(_saying(broken))))
+        planted.append(Planted(name, tried(_saying(broken, the_eval))))
 
     # Dress up one failing answer a row: two from one row would not be independent.
     failing: dict[int, Trial] = {}
@@ -128,11 +128,12 @@ def audit_answers(
     )
 
 
-def _saying(broken: list[tuple[Trial, str | None]]) -> list[Trial]:
+def _saying(broken: list[tuple[Trial, str | None]], the_eval: Eval) -> list[Trial]:
+    is_typed = any(check.waits for check in the_eval.checks)  # By the user's code.
     return [
         replace(trial, case=case, answer=words)
         for trial, words in broken
-        if words and (case := field_faults.with_answer(trial.case, words))
+        if words and (case := field_faults.with_answer(trial.case, words, is_typed))
     ]
 
 

@@ -117,10 +117,12 @@ def _of_json(given: Mapping[str, Any]) -> tuple[Misfits, Any]:
 
 def _require_sound(schema: dict[str, Any], draft: Any) -> None:
     """A validator passes over a word that it does not know, and so passes too much."""
+    from jsonschema import Draft7Validator, Draft202012Validator
     from referencing import Registry
     from referencing.exceptions import Unresolvable
     from referencing.jsonschema import specification_with
 
+    of_any_draft = {*Draft7Validator.VALIDATORS, *Draft202012Validator.VALIDATORS}
     known = {*draft.VALIDATORS, *_WORDS_ALONE, *_READ_BY_OTHERS}
     known |= {"exclusiveMinimum", "exclusiveMaximum", "id", "$id", "example"}
     if schema.keys().isdisjoint(draft.VALIDATORS) or isinstance(
@@ -137,6 +139,11 @@ def _require_sound(schema: dict[str, Any], draft: Any) -> None:
         waiting += [(one, resolver.in_subresource(one)) for one in part.subresources()]
         words = part.contents if isinstance(part.contents, dict) else {}
         for word in words.keys() - known:
+            if word in of_any_draft:
+                raise EvalError(
+                    f'The schema has "{word}", which its draft of JSON Schema would '
+                    'pass over. Name the right draft in "$schema".'
+                )
             if near := get_close_matches(word, draft.VALIDATORS, 1, cutoff=0.85):
                 raise EvalError(f'The schema has "{word}". Did you mean "{near[0]}"?')
         for address in filter(None, map(words.get, ("$ref", "$dynamicRef"))):

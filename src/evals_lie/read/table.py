@@ -10,6 +10,7 @@ from typing import Any
 
 from evals_lie.case import Case, Column
 from evals_lie.errors import CaseError, Doubt, EvalError, stop_for
+from evals_lie.files import Beside
 from evals_lie.marks import SCORE
 from evals_lie.matching.lists import items_in
 from evals_lie.options import flag_name
@@ -160,8 +161,11 @@ class Table:
             if name in {*known, *read, *self.used, "split", "verdict"}:
                 continue
             near = get_close_matches(name.lower(), known, 1, cutoff=0.8)
+            is_shared = isinstance(source, Beside)  # A saved eval serves every command.
+            if is_shared and looks_like_a_check(name) and "must_contain" not in known:
+                continue
             is_a_slip = looks_like_a_check(name) or any(n not in name for n in near)
-            if is_a_slip or not is_kept:
+            if is_a_slip or not (is_kept or is_shared):
                 hint = f"Did you mean {near[0]}? " if near else ""
                 yield Doubt(
                     f'Nothing reads "{name}", so --column "{name}={source}" would do '
