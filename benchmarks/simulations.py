@@ -2,27 +2,31 @@
 
     python benchmarks/simulations.py [DRAWS]
 
-It is seeded, so its figures do not depend on the machine. It takes about a minute.
+It is seeded, so its figures do not depend on the machine. It takes a few minutes.
 """
 
 import sys
 from collections.abc import Callable, Iterable
+from itertools import product
 from statistics import fmean
 
 import numpy as np
 
 from evals_lie import stats
+from evals_lie.analysis.calibration import Calibration
+from evals_lie.analysis.comparison import compare_runs
+from evals_lie.analysis.correction import Correction
 from evals_lie.analysis.groups import Groups
+from evals_lie.analysis.standings import sure_lead, tied_with_best
 from evals_lie.analysis.statistics import kappa_interval, sign_flip_test
 from evals_lie.case import Case
-from evals_lie.commands.calibrate import Calibration, Marked
-from evals_lie.commands.compare import compare_runs
-from evals_lie.outcome import Outcome
-from evals_lie.run import Run
+from evals_lie.outcome import Outcome, Result
+from evals_lie.run import Graded, Run
 
 DRAWS = int(sys.argv[1]) if sys.argv[1:] else 1000
 UNEVEN = [20] * 8 + [1] * 32
 rng = np.random.default_rng(0)
+RESULTS = {True: Result(Outcome.PASS), False: Result(Outcome.FAIL)}
 Draw = dict[str, bool | None]  # None where a figure does not apply to the draw.
 
 
@@ -52,12 +56,54 @@ def coins(chance: float | list[float], sizes: list[int]) -> list[bool]:
 
 
 def run_of(passed: Iterable[bool], keys: Iterable[int]) -> Run:
-    outcomes = {True: Outcome.PASS, False: Outcome.FAIL}
-    cases = [
-        Case(str(n), outcomes[hit], "", "", "", columns={"key": str(key)})
+    rows = [
+        Graded(Case(str(n), columns={"key": str(key)}), RESULTS[hit])
         for n, (hit, key) in enumerate(zip(passed, keys, strict=True))
     ]
-    return Run(cases, False, {})
+    return Run(rows)
+
+
+def marked(number: int, label: bool | None, verdict: bool) -> Graded:
+    return Graded(Case(str(number), label=label), RESULTS[verdict])
+
+
+def gate(rows: int, waver: float, loss: float = 0.0) -> None:
+    """Half of the rows that waver get fixed, and half break. A tenth always fail."""
+
+    def draw() -> Draw:
+        chances = [waver / 2 + loss, waver / 2, 0.1, 0.9 - waver - loss]
+        kinds = rng.choice(["broken", "fixed", "fails", "passes"], rows, p=chances)
+        old, new = (
+            run_of(np.isin(kinds, [kind, "passes"]), range(rows))
+            for kind in ("broken", "fixed")
+        )
+        found = compare_runs(old, new)
+        codes = {f"exit {code}": found.exit_code == code for code in (0, 2, 1)}
+        return codes | {"green by the sign test alone": not found.fails}
+
+    report(f"{rows} rows, {waver:.0%} waver", draw)
+
+
+def ranking(rows: int, rates: list[float]) -> None:
+    """Half of the time, a row is as hard for a candidate as it is for the others."""
+    truly_best = {place for place, rate in enumerate(rates) if rate == max(rates)}
+
+    def draw() -> Draw:
+        own, is_shared = rng.random((2, len(rates), rows))
+        hardness = np.where(is_shared < 0.5, rng.random(rows), own)
+        passed = hardness < np.array(rates)[:, None]
+        runs = [[RESULTS[hit].outcome for hit in run] for run in passed.tolist()]
+        hits = passed.sum(axis=1)
+        leaders = np.flatnonzero(hits == hits.max()).tolist()
+        tied = tied_with_best(runs, leaders, Groups(), sure_lead)
+        by_hand = map(sure_lead, runs[hits.argmax()], runs[hits.argmin()])
+        return {
+            "a winner": len(tied) == 1,
+            "a best one called behind": not truly_best <= tied,
+            "best against worst, p < 0.05": sign_flip_test(list(by_hand)) < stats.ALPHA,
+        }
+
+    report(f"{len(rates)} candidates on {rows} rows", draw)
 
 
 def comparison(
@@ -69,14 +115,10 @@ def comparison(
     def draw() -> Draw:
         before, after = (run_of(coins(p, sizes), keys_of(sizes)) for p in (old, new))
         found = compare_runs(before, after, group=group)
-        up, down = found.up_and_down
-        once = down > up and stats.sign_test(up, down) < stats.ALPHA
         return {
-            "p < 0.05": found.p_value < stats.ALPHA,
+            "p < 0.05": found.whole.p_value < stats.ALPHA,
             "exit 1": found.exit_code == 1,
-            "exit 1 if each group counted once": once if group else None,
-            "interval rule": found.exit_code != 1 and found.change[1][1] < 0,
-            "covers": covers(found.change[1], truth),
+            "covers": covers(found.whole.size[1], truth),
         }
 
     report(name, draw)
@@ -88,7 +130,7 @@ def slices(name: str, broken: float) -> None:
     def draw() -> Draw:
         old, new = rng.random((2, 200)) < [[0.8] * 200, [broken] * 20 + [0.8] * 180]
         found = compare_runs(run_of(old, keys), run_of(new, keys), by="key")
-        return {"exit 1": found.exit_code == 1}
+        return {f"exit {code}": found.exit_code == code for code in (1, 2)}
 
     report(name, draw, DRAWS // 2)
 
@@ -149,26 +191,47 @@ def correction(
                 [n for n, m in enumerate(marks) if m[side] is k] for k in (True, False)
             )
             picked = {n for kind in kinds for n in kind[: labels // 2]}
-        rows: list[Case] = [
-            Marked("", "", label if n in picked else None, verdict)
+        rows = [
+            marked(n, label if n in picked else None, verdict)
             for n, (label, verdict) in enumerate(marks)
         ]
         told, untold = (
-            Calibration(rows, {}, _chosen_by=chosen_by),
-            Calibration(rows, {}),
+            Calibration(rows, chosen_by=chosen_by),
+            Calibration(rows),
         )
         return {
             "covers": covers(told.corrected and told.corrected[1], good),
             "none given": told.corrected is None,
-            "covers without the flag": covers(
-                untold.corrected and untold.corrected[1], good
-            )
-            if chosen_by
-            else None,
-            "called picked": untold._looks_picked,
+            "called picked": untold.looks_picked,
         }
 
     report(name, draw, DRAWS // 2)
+
+
+def later_logs(labels: int, logs: int, good: float, tpr: float, tnr: float) -> None:
+    """70% of the labelled rows are good, and `good` of the logs."""
+
+    def draw() -> Draw:
+        then = enumerate(judged([1] * labels, 0.7, tpr, tnr))
+        now = enumerate(judged([1] * logs, good, tpr, tnr))
+        found = Correction(
+            Calibration([marked(n, None, verdict) for n, (_, verdict) in now]),
+            Calibration([marked(n, *marks) for n, marks in then]),
+        ).corrected
+        # To give no figure counts as a miss.
+        return {"covers": bool(found and covers(found[1], good)), "none": not found}
+
+    name = f"{labels} labels, {logs} logs {good:.0%} good, TPR {tpr:.0%}, TNR {tnr:.0%}"
+    report(name, draw)
+
+
+def chance(labels: int, good: float, tpr: float, tnr: float) -> None:
+    def draw() -> Draw:
+        marks = enumerate(judged([1] * labels, good, tpr, tnr))
+        found = Calibration([marked(n, *two) for n, two in marks])
+        return {"shown to beat chance": found.beats_chance}
+
+    report(f"{labels} labels, {good:.0%} good, TPR {tpr:.0%}, TNR {tnr:.0%}", draw)
 
 
 def two_judges(name: str, sizes: list[int], right: float) -> None:
@@ -176,9 +239,9 @@ def two_judges(name: str, sizes: list[int], right: float) -> None:
 
     def draw() -> Draw:
         ours, theirs = (enumerate(coins(chance, sizes)) for chance in (right, 0.8))
-        rows: list[Case] = [Marked(str(n), "", True, hit) for n, hit in ours]
+        rows = [marked(n, True, hit) for n, hit in ours]
         other = {str(n): hit for n, hit in theirs}
-        against = Calibration(rows, {}, groups=groups, other=other).against
+        against = Calibration(rows, groups=groups, other=other).against
         return {"p < 0.05": against is not None and against.p_value < stats.ALPHA}
 
     report(name, draw)
@@ -198,6 +261,21 @@ if __name__ == "__main__":
     comparison("100 rows, 90% to 70%", [1] * 100, 0.9, 0.7)
     comparison("the 8 large groups, 90% to 10%", UNEVEN, 0.9, [0.1] * 8 + [0.9] * 32)
     slices("one slice of 10, 80% to 20%", 0.2)
+    print("the baseline gate, on an unchanged system")
+    for waver, rows in product((0.04, 0.1), (20, 40, 100, 400)):
+        gate(rows, waver)
+    print("the baseline gate, on a system that is 15 points worse")
+    for rows in (20, 40, 100, 400):
+        gate(rows, 0.04, 0.15)
+    print("a ranking of equal systems at 70%")
+    for rows, candidates in product((40, 200), (3, 4, 8, 16)):
+        ranking(rows, [0.7] * candidates)
+    print("a ranking of two equal systems at 85%, and the rest at 40%")
+    for candidates in (3, 16):
+        ranking(200, [0.85] * 2 + [0.4] * (candidates - 2))
+    print("a ranking in which one leads by 15 points, 85% to 70%")
+    for rows, candidates in product((50, 100, 200, 400), (3, 4, 16)):
+        ranking(rows, [0.85] + [0.7] * (candidates - 1))
     print("rows_needed")
     rows_needed("4 of 25 fixed", [1] * 4 + [0] * 21)
     rows_needed("8 of 100 broken and 3 fixed", [-1] * 8 + [1] * 3 + [0] * 89)
@@ -218,6 +296,18 @@ if __name__ == "__main__":
     correction("40 good and 40 bad", "label", 80)
     correction("15 good and 15 bad", "label", 30)
     correction("40 that the judge passed and 40 that it failed", "verdict", 80)
+    print("calibrate --calibration, with 70% of the labelled rows good")
+    later_logs(100, 500, 0.2, 0.9, 0.8)
+    later_logs(40, 500, 0.2, 0.9, 0.8)
+    later_logs(400, 50, 0.2, 0.9, 0.8)
+    later_logs(100, 500, 0.05, 0.95, 0.95)
+    later_logs(100, 500, 0.98, 0.9, 0.8)
+    later_logs(100, 500, 0.3, 0.8, 0.6)
+    print("calibrate: judges that guess, and one that does not")
+    chance(20, 0.5, 0.5, 0.5)
+    chance(50, 0.9, 0.9, 0.1)
+    chance(200, 0.7, 0.7, 0.3)
+    chance(50, 0.7, 0.9, 0.8)
     print("calibrate --against a judge that is right 80% of the time")
     two_judges("100 labels, as good", [1] * 100, 0.8)
     two_judges("uneven groups, as good", UNEVEN, 0.8)

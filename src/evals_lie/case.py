@@ -32,6 +32,7 @@ class Case:
     raw_answer: str = ""  # As it was given, if `text` is only a part of that.
     reference: Any = ""
     context: tuple[str, ...] | None = None  # None if nobody saved it.
+    sources: tuple[tuple[str, ...], ...] = ()  # The names that each context came with.
     conversation: str = ""  # The turns before the answer, as a judge reads them.
     trace: Trace | None = None
     calls: list[Call] | None = None  # Made for the answer. None if they cannot be seen.

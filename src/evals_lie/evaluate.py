@@ -2,15 +2,15 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from evals_lie.calling import Stream
+from evals_lie.calling import Stream, name_of
 from evals_lie.case import Case, Check
 from evals_lie.checks.parameters import OUTPUTS, Function
-from evals_lie.errors import CaseError, EvalError
-from evals_lie.llm import LLM
+from evals_lie.errors import CaseError, EvalError, log
+from evals_lie.llm import LLM, tabs
 from evals_lie.outcome import Outcome, Result, all_of
 from evals_lie.read.answers import answered, chat_so_far, unanswered
 from evals_lie.read.chats import is_chat
@@ -44,24 +44,35 @@ class System:
         self._is_agent = is_agent  # Then it gets the chat, and not the question.
         flag = "--agent" if is_agent else "--system"
         self.function = Function(given, flag, table, llm, unknown=OUTPUTS)
+        self.name = name_of(
+            getattr(self.function.function, "func", self.function.function)
+        )
 
     def answer(self, case: Case) -> Case:
         if case.error and not case.question:
             return case
         case, role = unanswered(case), "the agent" if self._is_agent else "the system"
         first = chat_so_far(case) if self._is_agent else case.question
-        start = time.perf_counter()
+        start, problem = time.perf_counter(), ""
+        with tabs.opened() as tab:
+            try:
+                returned = self.function(first, case, role)
+            except CaseError as error:
+                problem = str(error)
+            except AssertionError as error:
+                problem = f"{role} raised AssertionError: {error}"
+        case.seconds = tab.own_time(time.perf_counter() - start)
         try:
-            returned = self.function(first, case, role)
+            case = (
+                replace(case, error=problem)
+                if problem
+                else answered(case, _joined(returned))
+            )
         except CaseError as error:
-            return replace(case, error=str(error), seconds=time.perf_counter() - start)
-        except AssertionError as error:
-            return replace(case, error=f"{role} raised AssertionError: {error}")
-        case.seconds = time.perf_counter() - start
-        try:
-            return answered(case, _joined(returned))
-        except CaseError as error:
-            return replace(case, error=f"{role} gave no answer: {error}")
+            case.error = f"{role} gave no answer: {error}"
+        if case.cost is None:
+            case.cost = tab.cost
+        return case
 
 
 def _joined(returned: Any) -> Any:
@@ -90,6 +101,7 @@ class Eval:
     llm: LLM
     system: System | None = None
     repeats: int = 1
+    tab: tabs.Tab = field(default_factory=tabs.Tab)  # All calls but the system's.
 
     def __post_init__(self) -> None:
         if not 1 <= self.repeats <= 100:
@@ -132,6 +144,10 @@ class Eval:
         return any(check.waits for check in self.judges)
 
     def map(self, work: Callable[[Item], Done], items: Sequence[Item]) -> list[Done]:
+        with tabs.opened(self.tab):
+            return self._map(work, items)
+
+    def _map(self, work: Callable[[Item], Done], items: Sequence[Item]) -> list[Done]:
         if self.system or any(check.waits for check in self.checks):
             return self.llm.workers.map(work, items)
         if self.judges:
@@ -139,7 +155,17 @@ class Eval:
         return list(map(work, items))  # Threads would only slow these.
 
     def run(self, cases: Sequence[Case]) -> list[Graded]:
-        return self.map(self.once if self.repeats == 1 else self._repeated, cases)
+        strays = self.llm.calls_on_no_tab
+        rows = self.map(self.once if self.repeats == 1 else self._repeated, cases)
+        if self.llm.calls_on_no_tab > strays:  # So we know that each cost is too low.
+            log.warning(
+                "no cost is saved, as llm was called from threads that belong to no "
+                "row. Start them with llm.map(function, items)"
+            )
+            self.tab.costs.append(None)
+            for row in rows if self.system else ():
+                row.case.cost = None
+        return rows
 
     def as_asked(self, cases: Sequence[Case]) -> list[Case]:
         return list(map(unanswered, cases) if self.system else cases)

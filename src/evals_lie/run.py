@@ -73,6 +73,10 @@ class Run:
     reads: tuple[str, ...] = ()  # The columns that bore on it.
     # Those of them that say what is right. None if the run kept no columns at all.
     expects: tuple[str, ...] | None = ()
+    system: str = ""  # Its function or, for answers that were saved, their file.
+    judge_cost: float | None = None
+    time: str = ""  # When it was saved, in UTC.
+    commit: str = ""
 
     @property
     def cases(self) -> list[Case]:
@@ -96,6 +100,10 @@ class Run:
         head = {
             "format": FORMAT,
             "ids_are_row_numbers": self.ids_are_row_numbers,
+            "time": self.time or None,
+            "commit": self.commit or None,
+            "system": self.system or None,
+            "judge_cost": self.judge_cost,
             "judge": self.judge,
             "options": self.options,
             **({"labels_from": self.labels_from} if self.labels_from else {}),
@@ -178,6 +186,10 @@ def load_run(path: Path) -> Run:
             dict(saved.get("labels_from", {})),
             tuple(saved.get("reads", (*once, "context", "conversation"))),
             None if expects is None else tuple(expects),
+            as_text(saved.get("system")),
+            _amount(saved.get("judge_cost")),
+            as_text(saved.get("time")),
+            as_text(saved.get("commit")),
         )
     except (
         ValueError,

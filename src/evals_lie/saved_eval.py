@@ -65,6 +65,8 @@ def filled_in(given: Mapping[str, Any], options: Iterable[Option]) -> Filled:
     named, without = given.pop("eval", None), given.pop("without", None) or []
     places = [name for name in (*_ROWS, *_RUNS) if _is_toml(given.get(name))]
     files = [Path(file) for file in (*map(given.get, places), named) if file]
+    further = given.get("more", ())  # Runs to rank. A saved eval stands for its `out`.
+    files = [*map(Path, filter(_is_toml, further)), *files]
     if not files:
         problem = "--without is for a saved eval, and none is named."
         return Filled(given, [Doubt(problem, "Drop it.")] if without else [])
@@ -72,7 +74,14 @@ def filled_in(given: Mapping[str, Any], options: Iterable[Option]) -> Filled:
         saved = SavedEval(files[-1], list(options))
         for name in places:
             own = SavedEval(Path(given[name]), saved.options)
-            given[name] = own.stands_for(name, is_alone=len(set(files)) == 1)
+            given[name] = own.stands_for(
+                name, is_alone=len(set(files)) == 1 and not further
+            )
+        if further:
+            given["more"] = tuple(
+                SavedEval(Path(run), []).path_of("out") if _is_toml(run) else run
+                for run in further
+            )
     except EvalError as error:
         return Filled(given, [Doubt(str(error), "")])
     left_out = {_spelt(k) for k in ([without] if isinstance(without, str) else without)}

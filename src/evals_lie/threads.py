@@ -106,10 +106,11 @@ class _Helper:
 def within(seconds: float, work: Callable[[], Done]) -> Done:
     """Raise TimeoutError after `seconds`. An HTTP timeout restarts with each byte."""
     finished: queue.SimpleQueue[Done | BaseException] = queue.SimpleQueue()
+    inherit = copy_context().run
 
     def run() -> None:
         try:
-            finished.put(work())
+            finished.put(inherit(work))
         except BaseException as error:
             finished.put(error)
 

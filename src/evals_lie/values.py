@@ -9,7 +9,13 @@ from datetime import date, time
 from decimal import Decimal
 from enum import Enum
 from functools import lru_cache
+from pathlib import PurePath
 from typing import Any
+
+_NAMES_A_DOCUMENT = (
+    "source", "document", "filename", "file_name", "path", "file_path", "url",
+    "doc_id", "document_id", "id",
+)  # fmt: skip
 
 
 def as_text(value: object) -> str:
@@ -90,13 +96,26 @@ def parsed(text: str) -> Any:
 def passage_text(passage: object) -> str:
     """A retrieved passage is text, or a record with its text under a usual name."""
     for name in ("page_content", "text", "content"):
-        if isinstance(passage, Mapping):
-            text = passage.get(name)
-        else:
-            text = getattr(passage, name, None)
-        if isinstance(text, str):
+        if isinstance(text := _field(passage, name), str):
             return as_text(text)
     return as_text(passage)
+
+
+def passage_names(passage: object) -> tuple[str, ...]:
+    """What a retrieved record says of its document, as LangChain's does."""
+    if isinstance(passage, str):
+        return ()
+    records = passage, _field(passage, "metadata"), _field(passage, "meta")
+    names = (_field(record, key) for record in records for key in _NAMES_A_DOCUMENT)
+    return tuple(
+        as_text(name) for name in names if isinstance(name, str | int | PurePath)
+    )
+
+
+def _field(record: object, name: str) -> object:
+    return (
+        record.get(name) if isinstance(record, Mapping) else getattr(record, name, None)
+    )
 
 
 def same_id(name: str) -> str:

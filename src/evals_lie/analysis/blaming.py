@@ -1,15 +1,18 @@
 """What blame found: each row's stage, the counts, and the gate."""
 
 from collections import Counter
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any
 
-from evals_lie.analysis.gate import Gate, errors_doubt, share_rule
+from evals_lie.analysis.comparison import Comparison
+from evals_lie.analysis.gate import Gate, errors_doubt, share, share_rule
 from evals_lie.analysis.groups import Groups
 from evals_lie.errors import Doubt
 from evals_lie.outcome import FAILS, Tally
 from evals_lie.rag.gold import missing_passage
+from evals_lie.rag.names import Shelf
 from evals_lie.rag.pipeline import Pipeline
 from evals_lie.rag.questions import Unquoted
 from evals_lie.rag.stages import Blame, Finding, missing_evidence
@@ -28,7 +31,7 @@ class BlameReport(Gate):
     not_applicable: int  # Unanswerable questions, which test no retrieval.
     system: str
     k: int
-    min_pass: float
+    min_pass: float | None
     retrieval_only: bool
     left_unused: str = ""  # Says so, if the file's own outputs were not the ones used.
     by: str | None = None
@@ -36,6 +39,8 @@ class BlameReport(Gate):
     search: str = ""  # Empty if the retriever is not ours.
     embedder: str = ""
     generator: str = ""  # The model that wrote the answers, if it is not the judge.
+    advice: Mapping[Blame, str] = field(default_factory=dict)
+    comparison: Comparison | None = None  # With the baseline.
 
     @property
     def tally(self) -> Tally:
@@ -44,15 +49,25 @@ class BlameReport(Gate):
     @property
     def fails(self) -> bool:
         """A document that was not read may hold what was missed."""
-        return self.tally.gate(self.min_pass) == FAILS and not self.input_doubts
+        if self.input_doubts:
+            return False
+        if self.comparison is not None and self.comparison.fails:
+            return True
+        return self.min_pass is not None and self.tally.gate(self.min_pass) == FAILS
 
     @property
     def rule(self) -> str:
-        return share_rule(self.min_pass)
+        rules = [] if self.min_pass is None else [share_rule(self.min_pass)]
+        if self.comparison is not None:
+            rules.append(self.comparison.rule)
+        return ", and ".join(rules)
 
-    def own_doubts(self) -> list[Doubt]:
-        unknown = (f.question.id for f in self.findings if f.blame is Blame.UNKNOWN)
-        return errors_doubt(self.tally, self.min_pass, unknown)
+    def own_doubts(self) -> Iterator[Doubt]:
+        if self.min_pass is not None:
+            unknown = (f.question.id for f in self.findings if f.blame is Blame.UNKNOWN)
+            yield from errors_doubt(self.tally, self.min_pass, unknown)
+        if self.comparison is not None:
+            yield from self.comparison.doubts
 
     def notes(self) -> list[str]:
         notes = [self.left_unused] if self.left_unused else []
@@ -63,6 +78,14 @@ class BlameReport(Gate):
                 "A small judge says so of almost any context, which hides RETRIEVAL "
                 "and LUCKY. Read a few, or add evidence or reference_contexts."
             )
+        by_name = (f for f in self.findings if f.decided_by == "expected_sources")
+        if unsure := sum(finding.blame is Blame.GENERATION for finding in by_name):
+            notes.append(
+                f"In {count(unsure, 'row')} blamed on GENERATION, only a document's "
+                "name was checked. The chunk may have been the wrong part of it."
+            )
+        if self.comparison is not None:
+            notes += self.comparison.notes()
         return notes + Groups().cautions(self.run.rows)
 
     @property
@@ -84,7 +107,9 @@ class BlameReport(Gate):
         ]
 
     def summary(self) -> str:
-        return str(self.tally)
+        needed = "" if self.min_pass is None else f"; {share(self.min_pass)} needed"
+        change = "" if self.comparison is None else f"; {self.comparison.summary()}"
+        return f"{self.tally}{needed}{change}"
 
     def counts(self) -> dict[str, Any]:
         seen = Counter(finding.blame for finding in self.findings)
@@ -107,6 +132,7 @@ class BlameReport(Gate):
             "embedding_model": self.embedder or None,
             "skipped_documents": self.skipped_documents,
             **self.source,
+            "baseline": None if self.comparison is None else self.comparison.to_dict(),
             **self.gate_keys(),
             **({"slices": slices} if self.by else {}),
             "cases": [
@@ -135,11 +161,19 @@ def with_causes(system: System | None, findings: list[Finding]) -> list[Finding]
     if not isinstance(system, Pipeline):
         return [replace(f, cause="") if f.question.evidence else f for f in findings]
     tracer = Tracer(system)
-    return [_traced(tracer, found) if found.cause else found for found in findings]
+    shelf = Shelf([document.name for document in system.library.documents])
+    return [
+        _traced(tracer, shelf, found) if found.cause else found for found in findings
+    ]
 
 
-def _traced(tracer: Tracer, finding: Finding) -> Finding:
+def _traced(tracer: Tracer, shelf: Shelf, finding: Finding) -> Finding:
     question, sources = finding.question, finding.answer.sources or []
+    if isinstance(question, Unquoted) and finding.decided_by == "expected_sources":
+        unknown = (name for name in question.documents if not shelf.holds(name))
+        name = next(unknown, "")
+        doubt = name and f'No document is named "{name}", so the key may be stale.'
+        return replace(finding, doubt=doubt)
     if isinstance(question, Unquoted):
         gold = missing_passage(question, sources)[0] if question.passages else ""
         absent = [gold] if gold and not tracer.parsed.saying(gold) else []

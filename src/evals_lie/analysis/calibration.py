@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from pprint import pformat
 from statistics import fmean
 from typing import Any
@@ -14,7 +15,11 @@ from evals_lie.analysis.corrected import corrected_by_label, corrected_rate
 from evals_lie.analysis.gate import Gate, listed, share
 from evals_lie.analysis.groups import Groups, copies_among
 from evals_lie.analysis.slices import places_by
-from evals_lie.analysis.statistics import independence_test, kappa_interval
+from evals_lie.analysis.statistics import (
+    independence_test,
+    kappa_interval,
+    rate_is_above,
+)
 from evals_lie.analysis.thresholds import Scores
 from evals_lie.case import Case
 from evals_lie.errors import Doubt
@@ -75,7 +80,7 @@ class Calibration(Gate):
             for name, labels in among.items()
         }
 
-    @property
+    @cached_property
     def kappa_interval(self) -> Interval | None:
         marks = {
             place: (row.label, row.verdict)
@@ -207,10 +212,10 @@ class Calibration(Gate):
             yield Doubt(problem, "More labels narrow it.")
         else:
             yield from (
-                d for d, other in self._other_readings() if not other.clears_the_bar
+                d for d, other in self.other_readings() if not other.clears_the_bar
             )
 
-    def _other_readings(self) -> Iterator[tuple[Doubt, "Calibration"]]:
+    def other_readings(self) -> Iterator[tuple[Doubt, "Calibration"]]:
         """The same rows read less kindly. The gate has to hold on each reading."""
         if not self.groups:
             problem = (
@@ -258,6 +263,67 @@ class Calibration(Gate):
 
     def problems(self) -> list[str]:
         return list(filter(None, [self.baseline_caution, self.tuning_caution]))
+
+    @cached_property
+    def passed_by_label(self) -> tuple[Rate, Rate]:
+        """How often the judge passes a good row, and a bad one."""
+        good, bad = (
+            self.groups.rate(
+                [r.verdict if r.label is label else None for r in self.rows]
+            )
+            for label in (True, False)
+        )
+        return good, bad
+
+    @cached_property
+    def side_of_chance(self) -> int:
+        """1 or -1 if the judge favours good rows, or bad ones, by more than luck."""
+        (good, bad), kappa = self.passed_by_label, self.kappa_interval
+        if good.value is None or bad.value is None or kappa is None:
+            return 0
+        for side, high, low in ((1, good, bad), (-1, bad, good)):
+            if rate_is_above(high, low) and min(side * end for end in kappa) > 0:
+                return side
+        return 0
+
+    @cached_property
+    def beats_chance(self) -> bool:
+        others = (other for _, other in self.other_readings())
+        return all(one.side_of_chance > 0 for one in chain([self], others))
+
+    @property
+    def conclusion(self) -> str:
+        if self.beats_chance:
+            rows = " on the rows that it was tuned on" if self.split == "dev" else ""
+            return f"This judge is shown to beat chance{rows}"
+        if self.side_of_chance < 0:
+            return "This judge does worse than chance"
+        return "This judge is not shown to beat chance"
+
+    @property
+    def next_step(self) -> str:
+        good, bad = self.passed_by_label
+        is_vague = any(r.high - r.low > WIDEST_USEFUL_INTERVAL for r in (good, bad))
+        scarce = "bad" if bad.total <= good.total else "good"
+        if self.side_of_chance < 0:
+            return "Check that a pass means a good answer, to both you and the judge."
+        if not self.beats_chance and self.side_of_chance:
+            return "Label more rows, blind, and ones that differ from each other."
+        if not self.beats_chance and is_vague:
+            return f"Label more rows before you rely on it, above all {scarce} answers."
+        if not self.beats_chance:
+            rows = "dev rows" if self.split == "test" else "rows"
+            return (
+                f"Read the {rows} that it gets wrong, and ask it a narrower question."
+            )
+        if self.split == "dev":
+            return "When you have finished tuning, measure it once on the test rows."
+        if is_vague:
+            return f"Label more rows to learn by how much, above all {scarce} answers."
+        return (
+            f"It still passes {percent(bad.value or 0)} of bad answers. If you can "
+            "accept that, save this run, and correct later logs by it."
+        )
 
     @property
     def always_pass(self) -> Rate:
@@ -398,6 +464,9 @@ class Calibration(Gate):
             **{f"{name}_interval": r.interval for name, r in self.rates.items()},
             "kappa": stats.kappa(*self.matrix),
             "kappa_interval": self.kappa_interval,
+            "beats_chance": self.beats_chance,
+            "conclusion": None if self.needs_a_mark else f"{self.conclusion}.",
+            "next_step": None if self.needs_a_mark else self.next_step,
             "always_pass_agreement": self.always_pass.value,
             "always_pass_caution": self.baseline_caution,
             "auc": self.scores.auc if self.scores else None,

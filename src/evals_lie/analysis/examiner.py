@@ -9,7 +9,7 @@ from evals_lie.judge import templates
 from evals_lie.outcome import Outcome, Result
 from evals_lie.rag.questions import Question, is_unanswerable
 from evals_lie.rag.retrieval import check_retrieval
-from evals_lie.rag.stages import ADVICE, Blame, Finding, grade_answer, stage_of
+from evals_lie.rag.stages import Blame, Finding, grade_answer, stage_of
 from evals_lie.rag.system import Answer
 from evals_lie.run import Graded
 
@@ -21,14 +21,13 @@ class Examiner:
     judges: Eval  # The user's own. Without any, ours grades the answers.
     verdicts: Mapping[int, Result]  # The file's own, by the row's number.
     retrieval_only: bool
+    advice: Mapping[Blame, str]
 
     def examine(
         self, case: Case, question: Question, answer: Answer
     ) -> tuple[Finding, Graded]:
         no_answer = answer.error and (answer.sources is None or not self.retrieval_only)
-        found, decided_by, rank = check_retrieval(
-            self.judges.llm, question, answer.sources
-        )
+        found, decided_by, rank = check_retrieval(self.judges.llm, question, answer)
         correct, correctness_by = found, ""
         if no_answer:
             correct = Result(Outcome.ERROR, answer.error)
@@ -47,7 +46,7 @@ class Examiner:
             correctness_by,
             found.passed if was_tested else None,
             rank,
-            f"{found.reason.rstrip('.')}: {ADVICE[blame]}" if is_miss else "",
+            f"{found.reason.rstrip('.')}: {self.advice[blame]}" if is_miss else "",
         )
         return finding, _graded(case, finding, correct if correct.prompt else found)
 
@@ -75,5 +74,7 @@ def _graded(case: Case, finding: Finding, judged: Result) -> Graded:
         "decided_by": finding.decided_by,
         "correctness_by": finding.correctness_by,
     }
+    if names := finding.answer.names:  # So that the saved run can be blamed again.
+        columns["sources"] = [one[0] if len(one) == 1 else one for one in names]
     result = replace(judged, outcome=finding.blame.outcome, reason=reason)
     return Graded(replace(case, columns=columns), result)

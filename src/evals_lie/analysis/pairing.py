@@ -12,7 +12,7 @@ from evals_lie.text import normalise
 from evals_lie.values import as_text, parsed, same_id
 
 NEW_BASELINE = (
-    "If that is meant, save a new baseline: run check with --out and no --baseline."
+    "If that is meant, save a new baseline: run again with --out and no --baseline."
 )
 
 
@@ -43,6 +43,8 @@ def pair_up(old: Run, new: Run) -> list[Pair]:
         for place, row in enumerate(new.rows):
             if place not in twins and (places := waiting.get(key(row.case))):
                 twins[place] = places.pop()
+        if len(twins) == len(new.rows):
+            break
     if not twins:
         raise EvalError(
             "The two runs share no row: none has the same id and question in both. If "

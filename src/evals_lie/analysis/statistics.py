@@ -73,6 +73,12 @@ def kappa_interval(
     return min(ends), max(ends)
 
 
+def rate_is_above(one: Rate, other: Rate) -> bool:
+    """Whether the whole interval of their difference is above zero (Newcombe's)."""
+    first, second = one.value or 0, other.value or 0
+    return first - second > math.hypot(first - one.low, other.high - second)
+
+
 def rogan_gladen(raw: Rate, good: Rate, bad: Rate) -> tuple[float, Interval] | None:
     """The true rate, from how often the judge passes any row, a good one and a bad one.
 

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import partial
 from inspect import Parameter, Signature, cleandoc
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -18,6 +19,7 @@ _ARGUMENTS = {
     "path": _FILE,
     "old": ("OLD_RUN", "From check --out."),
     "new": ("NEW_RUN", "From check --out."),
+    "more": ("[RUN]...", "With further runs, all are ranked."),
 }
 # The few that most people need. They come first in --help.
 _START_WITH = {
@@ -66,8 +68,10 @@ def _as_parameter(command: str, option: Option) -> Parameter:
         typed = typer.Option(
             name, metavar=value or None, help=flag.help, rich_help_panel=section
         )
-    annotation = Annotated[kind, typed]  # type: ignore[valid-type]
     default = False if kind is bool else option.default
+    if option.keyword == "more":
+        kind, default = list[Path], None
+    annotation = Annotated[kind, typed]  # type: ignore[valid-type]
     return Parameter(
         option.keyword, Parameter.KEYWORD_ONLY, default=default, annotation=annotation
     )

@@ -57,7 +57,8 @@ def _run(name: str, given: dict[str, Any]) -> int:
 def measure(name: str, given: dict[str, Any]) -> Any:
     command = getattr(evals_lie, name)
     if name == "compare":
-        return command(**given)
+        runs = [given.pop("old"), given.pop("new"), *given.pop("more", ())]
+        return command(*runs, **given)
     filled = filled_in(given, options_for(name)).given  # The command tells its faults.
     keywords = [option.keyword for option in options_of(LLM)]
     source = {key: filled[key] for key in keywords if key in filled}

@@ -5,16 +5,25 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal, Unpack
 
-from evals_lie import calling
 from evals_lie.analysis.blaming import BlameReport, with_causes
+from evals_lie.analysis.comparison import compare_runs
 from evals_lie.analysis.examiner import Examiner
 from evals_lie.analysis.slices import column_values, sliced
 from evals_lie.checks import judges, named_apart
 from evals_lie.commands import blame_rows
-from evals_lie.commands.blame_rows import GOLD, answer_of, with_outputs, without_outputs
+from evals_lie.commands.baselines import baseline_at, may_replace
+from evals_lie.commands.blame_rows import (
+    GOLD,
+    GOLD_NAMES,
+    NAMES,
+    answer_of,
+    with_outputs,
+    without_outputs,
+)
 from evals_lie.commands.command import (
     By,
     File,
+    MaxDrop,
     Out,
     Reports,
     column_in,
@@ -27,19 +36,21 @@ from evals_lie.commands.saving import save
 from evals_lie.errors import EvalError, log, stop_for
 from evals_lie.evaluate import Eval, system_for
 from evals_lie.judge import templates
-from evals_lie.llm import LLM
+from evals_lie.llm import LLM, tabs
 from evals_lie.options import JUDGING, MEASURING, RETRIEVER, Flag, idle
-from evals_lie.outcome import require_share
+from evals_lie.outcome import Outcome, Result, require_share
 from evals_lie.rag.documents import read_library
 from evals_lie.rag.knobs import open_store
+from evals_lie.rag.names import Shelf
 from evals_lie.rag.pipeline import Pipeline
 from evals_lie.rag.questions import is_unanswerable
 from evals_lie.rag.retrieval import way_to_decide
+from evals_lie.rag.stages import ADVICE, ADVICE_FROM_OUTSIDE
 from evals_lie.rag.system import Answer, System
 from evals_lie.read.formats import Rows
 from evals_lie.read.rows import Reading
-from evals_lie.read.table import Table, read_table
-from evals_lie.run import Run
+from evals_lie.read.table import Table, read_table, require_unique_ids
+from evals_lie.run import Graded, Run
 
 DEFAULT_K, DEFAULT_CHUNK_WORDS = 3, 200
 
@@ -77,7 +88,14 @@ def blame(
         Callable[..., object] | str | None,
         Flag(JUDGING, "MODULE:FUNCTION", "Get (answer, contexts) from this."),
     ] = None,
-    min_pass: Annotated[float, Flag(MEASURING, "X", "Share that must pass.")] = 1.0,
+    min_pass: Annotated[
+        float | None,
+        Flag(MEASURING, "X", "Share that must pass: 1.0, or none with --baseline."),
+    ] = None,
+    baseline: Annotated[
+        File | None, Flag(MEASURING, "RUN", "Go ahead only if no worse than this run.")
+    ] = None,
+    max_drop: MaxDrop = None,
     by: By = None,
     out: Out = None,
     llm: LLM | None = None,
@@ -87,10 +105,12 @@ def blame(
 
     Columns: question, reference, and your system's answer and context (or give
     --system, --docs or --openrag). Optional: verdict, reference_contexts (the gold
-    passages), evidence (text that a retrieved chunk must hold; empty if the documents
-    cannot answer the question).
+    passages), expected_sources (the gold documents' names), evidence (text that a
+    retrieved chunk must hold; [] if the documents cannot answer the question).
     """
-    require_share(min_pass)
+    if min_pass is not None or baseline is None:
+        min_pass = require_share(1.0 if min_pass is None else min_pass)
+    old = baseline_at(baseline, max_drop)
     search, llm = options.get("search", "words"), llm or LLM()
     chosen = {"--docs": docs, "--openrag": openrag, "--system": system is not None}
     flags = [flag for flag, given in chosen.items() if given]
@@ -120,7 +140,8 @@ def blame(
     if not any(way_to_decide(question) for _, question in asked):
         raise EvalError(
             'No row has "evidence", so there is no retrieval to check. Add that, or '
-            f'"reference_contexts", or "reference". {table.layout.offer()}'
+            '"reference_contexts", "expected_sources" or "reference". '
+            + table.layout.offer()
         )
 
     function = system_for(table, llm, system)
@@ -137,11 +158,34 @@ def blame(
     if asks_model := blame_rows.needs_our_judge(table, asked, settled) or generates:
         llm.require_real()
 
+    source = llm.provenance() if asks_model else {}
+    cases, questions = [case for case, _ in asked], [question for _, question in asked]
+    run = Run(
+        [Graded(case, Result(Outcome.ERROR)) for case in cases],
+        table.is_numbered,
+        own.judge or source,
+        {"checks": "retrieval" if retrieval_only else "retrieval and answer"},
+        reads=tuple(sorted(name for name in reads if name[:2] != "--")),
+        expects=("evidence", "reference", GOLD, *reads & {GOLD_NAMES}),
+        system=function.name
+        if function
+        else store
+        if docs
+        else "openrag"
+        if openrag
+        else "",
+    )
+    if old:  # A dry run, so that a wrong baseline costs no paid call.
+        require_unique_ids(table)
+        compare_runs(old, run, by=by, max_drop=max_drop)
+
     ours = _open(llm, docs, store, k, chunk_words, options) if docs or openrag else None
     doubts = ours.doubts if isinstance(ours, Pipeline) else []
     if asks_model:
         stop_for(doubts)
-    cases, questions = [case for case, _ in asked], [question for _, question in asked]
+    if isinstance(ours, Pipeline) and GOLD_NAMES in reads:
+        shelf = Shelf([document.name for document in ours.library.documents])
+        questions = [blame_rows.on_the_shelf(one, shelf) for one in questions]
     if ours:
         texts = [question.text for question in questions]
         answers = (
@@ -149,50 +193,44 @@ def blame(
             if generates
             else [Answer("", s) for s in ours.search(texts)]
         )
+        answers = list(map(blame_rows.with_names, answers))
         cases = list(map(with_outputs, cases, answers))
     else:
         cases = llm.workers.map(function.answer, cases) if function else cases
         answers = list(map(answer_of, cases))
-    examiner = Examiner(own, verdicts, retrieval_only)
+    advice = ADVICE if docs else ADVICE_FROM_OUTSIDE
+    examiner = Examiner(own, verdicts, retrieval_only, advice)
     jobs = list(zip(cases, questions, answers, strict=True))
     each = llm.map if asks_model and not own.checks else own.map
-    examined = each(lambda job: examiner.examine(*job), jobs)
+    with tabs.opened(own.tab):
+        examined = each(lambda job: examiner.examine(*job), jobs)
 
-    source = llm.provenance() if asks_model else {}
     writer = llm.model("system") if docs and generates else ""
     embedder = llm.model("embedding") if search != "words" else ""
     only_embeds = {"source": llm.source, "model": embedder} if embedder else {}
-    run = Run(
-        [graded for _, graded in examined],
-        table.is_numbered,
-        own.judge or source,
-        {"checks": "retrieval" if retrieval_only else "retrieval and answer"},
-        reads=tuple(sorted(name for name in reads if name[:2] != "--")),
-        expects=("evidence", "reference", GOLD),
-    )
+    run = replace(run, rows=[row for _, row in examined], judge_cost=own.tab.cost)
     if own.hands_over_the_row:
         reads |= {*table.layout.sheet.names, *table.layout.sources}
-    name = (
-        calling.name_of(function.function.function)
-        if function
-        else "the file's own answers"
-    )
     report = BlameReport(
         with_causes(ours, [finding for finding, _ in examined]),
         run,
         ours.library.skipped if isinstance(ours, Pipeline) else {},
         len(every) - len(asked),
-        store if docs else "openrag" if openrag else name,
-        k if ours else max(len(answer.sources or []) for answer in answers),
+        run.system or "the file's own answers",
+        k
+        if ours
+        else max(len(answer.sources or answer.names or []) for answer in answers),
         min_pass,
         retrieval_only,
         _left_aside(table, flags[0]) if flags else "",
         search=search if docs else "",
         embedder=embedder,
         generator="" if writer == source.get("model") else writer,
+        advice=advice,
+        comparison=compare_runs(old, run, by=by, max_drop=max_drop) if old else None,
         input_doubts=doubts,
         unused=table.unused(
-            reads - {"answer", "context", "verdict"} if flags else reads
+            reads - {"answer", "context", "verdict", NAMES} if flags else reads
         )
         + idle(
             chunk_words=chunk_words != DEFAULT_CHUNK_WORDS and not docs,
@@ -202,7 +240,7 @@ def blame(
         judge=run.judge,
         source=source or own.source or only_embeds,
     )
-    if out:
+    if out and may_replace(out, baseline, report, report.comparison):
         save(run, table, out)
     return replace(report, by=by, slices=_slices(report, table, by)) if by else report
 
@@ -237,6 +275,12 @@ def _reads(table: Table, has_verdicts: bool) -> set[str]:
         case.expected.get("evidence") for case in table.cases
     ):  # It comes first.
         reads.add(GOLD)
+    if any(
+        case.expected.get(GOLD_NAMES)
+        and not (case.expected.get("evidence") or case.expected.get(GOLD))
+        for case in table.cases
+    ):
+        reads |= {GOLD_NAMES, NAMES}
     return reads | (
         {"verdict", "--pass-at", "--lower-is-better"} if has_verdicts else set()
     )

@@ -1,10 +1,12 @@
 """`evals-lie calibrate`: how far a pass/fail judge can be trusted, given labels."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Literal, Unpack
 
 from evals_lie.analysis.calibration import Calibration
+from evals_lie.analysis.correction import Correction
 from evals_lie.analysis.labellers import among_labellers
 from evals_lie.analysis.slices import places_by
 from evals_lie.analysis.splits import places_in, without_found_dev_labels
@@ -13,6 +15,7 @@ from evals_lie.case import Case
 from evals_lie.checks import judges, named_apart
 from evals_lie.commands.command import (
     By,
+    File,
     Group,
     Out,
     Reports,
@@ -24,6 +27,7 @@ from evals_lie.commands.command import (
     reading_in,
 )
 from evals_lie.commands.other_judge import read_other_judge
+from evals_lie.commands.saved_calibration import grader_of, open_calibration
 from evals_lie.commands.saving import save
 from evals_lie.errors import Doubt, EvalError, log
 from evals_lie.evaluate import Eval
@@ -60,22 +64,31 @@ def calibrate(
     against: Annotated[
         Rows | None, Flag(MEASURING, "FILE", "Another judge's verdicts.")
     ] = None,
+    calibration: Annotated[
+        File | None, Flag(MEASURING, "RUN", "Correct these logs by that saved run.")
+    ] = None,
     by: By = None,
     group: Group = None,
     out: Out = None,
     llm: LLM | None = None,
     **options: Unpack[CalibrateOptions],
-) -> Calibration:
+) -> Calibration | Correction:
     """Measure your pass/fail judge against your labels.
 
     Columns: label and verdict; or, with --rubric, label and answer. If some labels
-    are empty, it also corrects the judge's pass rate.
+    are empty, it also corrects the judge's pass rate. With --calibration, the rows
+    need no label.
     """
     if min_pass is not None:
         require_share(min_pass)
     if (chosen_by := options.get("labels_chosen_by")) not in ("label", "verdict", None):
         raise EvalError(f'--labels-chosen-by is "{chosen_by}". Give label or verdict.')
-    table = _read(rows, options)
+    if calibration is not None and (split or against is not None or chosen_by):
+        raise EvalError(
+            "--split, --against and --labels-chosen-by are about labels, so give them "
+            "when you save the calibration, and not with --calibration."
+        )
+    table = _read(rows, options, needs_labels=calibration is None)
     if against is not None:
         require_unique_ids(table)
     by, groups = column_in(table, by), groups_in(table, group)
@@ -104,14 +117,9 @@ def calibrate(
 
     llm = llm or LLM()
     the_eval = Eval(named_apart(judges.build(table, options, llm)), llm)
-    reads = {
-        "label",
-        "label_blind",
-        "label_random",
-        SCORE,
-        "--labels",
-        *named(by, groups.column),
-    }
+    reads = named(by, groups.column)
+    if calibration is None:
+        reads |= {"label", "label_blind", "label_random", SCORE, "--labels"}
     reads |= the_eval.reads if the_eval.checks else {"verdict", "question", "answer"}
     if split is not None:
         reads.add("split")
@@ -121,6 +129,11 @@ def calibrate(
         table.rival_answers(reads) if the_eval.checks else (),
         _shows_the_label(the_eval),
     )
+    minds_blindness = "label_blind" not in (options.get("ignore_column") or ())
+    grader, measured = grader_of(table, the_eval), None
+    if calibration is not None:
+        measured = open_calibration(Path(calibration), grader, minds_blindness)
+        cases = [replace(case, label=None) for case in cases]
     graded, numbers = _judged(the_eval, cases) if the_eval.checks else ([], [])
     if not the_eval.checks:
         numbers = [score_in(as_text(case.columns.get("verdict"))) for case in cases]
@@ -144,7 +157,7 @@ def calibrate(
         labellers=among_labellers(table.votes, cases),
         scores=scores,
         has_pass_mark=table.how.get("pass_at") is not None,
-        minds_blindness="label_blind" not in (options.get("ignore_column") or ()),
+        minds_blindness=minds_blindness,
         labels_in=Path(table.how.get("labels") or "").name,
         input_doubts=table.label_doubts if min_pass is not None else (),
         unused=table.unused(
@@ -152,31 +165,47 @@ def calibrate(
         )
         + idle(out=out and needs_a_mark),  # With no verdicts, there is no run to save.
         reads=reads | {*NOTE_COLUMNS, *table.saved.get("reads", ())},
-        judge=the_eval.judge or table.saved.get("judge", {}),
+        judge=grader.judge,
         source=the_eval.source,
     )
     if needs_a_mark:
         return report
-    if not sum(report.matrix):
+    if len(report.unjudged) == len(graded) or (
+        measured is None and not sum(report.matrix)
+    ):
         cause = report.unjudged[0].reason or "fill in the verdict column"
-        raise EvalError(f"No labelled row has a verdict: {cause}")
+        which = "labelled row" if measured is None else "row"
+        raise EvalError(f"No {which} has a verdict: {cause}")
     if out:
-        how = {"split": split, "group": groups.column}
-        made_with = {name: value for name, value in how.items() if value}
+        how = {"split": split, "group": groups.column, "labels_chosen_by": chosen_by}
+        made_with = grader.options | {
+            name: value for name, value in how.items() if value
+        }
         columns = tuple(sorted(name for name in reads if name[:2] != "--"))
-        run = Run(graded, table.is_numbered, the_eval.judge, made_with, reads=columns)
-        save(run, table, out)
-    return report
+        run = Run(graded, table.is_numbered, grader.judge, made_with, reads=columns)
+        save(replace(run, judge_cost=the_eval.tab.cost), table, out)
+    if measured is None:
+        return report
+    return Correction(
+        replace(report, split=None),
+        measured,
+        min_pass,
+        unused=report.unused,
+        judge=report.judge,
+        source=report.source,
+    )
 
 
-def _read(rows: Rows, options: CalibrateOptions) -> Table:
-    required = ["label", "verdict"]
+def _read(rows: Rows, options: CalibrateOptions, needs_labels: bool) -> Table:
+    required = ["verdict"]
     if judges.names_a_judge(options):
         # The user's own prompt or function may take the answer from any column.
-        required = ["label"] if options.get("rubric") is None else ["label", "answer"]
+        required = [] if options.get("rubric") is None else ["answer"]
+    if needs_labels:
+        required.insert(0, "label")
     table = read_table(rows, required, NOTE_COLUMNS, reading_in(options))
     note_if_stale(table)
-    if all(case.label is None for case in table.cases):
+    if needs_labels and all(case.label is None for case in table.cases):
         why = ", as the labellers tie on each" if any(table.votes.values()) else ""
         stale = "".join(f"\n{doubt}" for doubt in table.label_doubts)
         raise EvalError(

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Any, Unpack
 
 from evals_lie.analysis.checking import CheckReport
 from evals_lie.analysis.comparison import compare_runs
 from evals_lie.analysis.floors import floor_of
 from evals_lie.checks import COLUMNS, CheckOptions, checks_for
+from evals_lie.commands.baselines import baseline_at, may_replace
 from evals_lie.commands.command import (
     By,
     File,
@@ -23,8 +23,7 @@ from evals_lie.commands.command import (
     note_if_stale,
     reading_in,
 )
-from evals_lie.commands.outputs import is_same
-from evals_lie.commands.saving import load_to_compare, save
+from evals_lie.commands.saving import save
 from evals_lie.errors import EvalError, log
 from evals_lie.evaluate import Eval, system_for
 from evals_lie.llm import LLM
@@ -88,15 +87,7 @@ def check(
     """
     if min_pass is not None or baseline is None:
         min_pass = require_share(1.0 if min_pass is None else min_pass)
-    if max_drop is not None and baseline is None:
-        raise EvalError(
-            "--max-drop is a limit on the loss from a --baseline. Give one."
-        )
-    if baseline is not None and not Path(baseline).exists():
-        raise EvalError(
-            f"There is no baseline at {baseline}. To save one, give --out {baseline} "
-            "and no --baseline or, with a saved eval, --without baseline."
-        )
+    old = baseline_at(baseline, max_drop)
     table = table_for(rows, options, with_labels=bool(out))
     by, groups = column_in(table, by), groups_in(table, group)
     floor = [floor] if isinstance(floor, str) else list(floor or ())
@@ -110,7 +101,6 @@ def check(
     asked = the_eval.as_asked(table.cases) if floor else []
     floors = [floor_of(f, the_eval.checks, asked, table.layout.in_cases) for f in floor]
     sliced_by |= named(*(one.column for one in floors))
-    old = None if baseline is None else load_to_compare(baseline)
 
     def against_the_baseline(run: Run) -> Any:
         return old and compare_runs(
@@ -149,9 +139,7 @@ def check(
         judge=run.judge,
         source=the_eval.source,
     )
-    if out and is_same(Path(out), baseline) and (why := _unfit_as_baseline(report)):
-        log.warning("%s is kept as the baseline, as %s", out, why)
-    elif out:
+    if out and may_replace(out, baseline, report, report.comparison):
         save(run, table, out)
     return report
 
@@ -234,6 +222,8 @@ def run_of(rows: list[Graded], table: Table, the_eval: Eval, group: str | None) 
     checked = {name for one in the_eval.checks for name in one.reads if table.has(name)}
     return replace(
         run,
+        system=the_eval.system.name if the_eval.system else "",
+        judge_cost=the_eval.tab.cost,
         options={name: value for name, value in options.items() if value is not None},
         reads=tuple(sorted(name for name in the_eval.reads if name[:2] != "--")),
         expects=tuple(sorted(name for name in checked if _is_expected(name, the_eval))),
@@ -246,15 +236,3 @@ def _is_expected(column: str, the_eval: Eval) -> bool:
         return column == "reference"
     is_a_key = column == the_eval.judge.get("verdict_key")
     return is_a_key or bool(the_eval.system) or looks_like_a_check(column)
-
-
-def _unfit_as_baseline(report: CheckReport) -> str:
-    """Each loss must stay in view, or a slow slide would be green at every step."""
-    if not report:
-        return "the gate does not hold"
-    if report.comparison is not None and report.comparison.loses_ground:
-        return (
-            "more was lost than fixed, in all, in a slice or in a check; to replace it "
-            "all the same, run check with --out and no --baseline"
-        )
-    return ""

@@ -17,7 +17,7 @@ from evals_lie.report.page import Page
 from evals_lie.report.pages import page_of, stopped_page
 
 _MEASURED = ("rows", "old", "new")
-_ALSO_READ = ("against", "labels", "judge_prompt", "replay", "record")
+_ALSO_READ = ("against", "calibration", "labels", "judge_prompt", "replay", "record")
 # How a file of each kind starts, as this release and earlier ones write it.
 _KINDS = {
     "out": ("a saved run", r'\{.*"ids_are_row_numbers"'),
@@ -34,10 +34,12 @@ class Outputs:
         self._command, self._given = command, given
         self._paths = {kind: Path(given[kind]) for kind in _KINDS if given.get(kind)}
         self._warnings: list[str] = []
-        files = (
-            f for f in map(given.get, _MEASURED) if isinstance(f, str | os.PathLike)
+        more = given.get("more", ())  # Further runs, to rank.
+        self._measured = [*map(given.get, _MEASURED), *more]
+        names = (
+            Path(f).name for f in self._measured if isinstance(f, str | os.PathLike)
         )
-        self._subject = " → ".join(Path(file).name for file in files)
+        self._subject = (", " if more else " → ").join(names)
 
     @contextmanager
     def guarded(self) -> Iterator[Callable[[Any], None]]:
@@ -71,7 +73,7 @@ class Outputs:
         return kind == "markdown" and is_same(self._paths[kind], summary)
 
     def _inputs(self) -> list[object]:
-        found = [self._given.get(name) for name in (*_MEASURED, *_ALSO_READ)]
+        found = [*self._measured, *map(self._given.get, _ALSO_READ)]
         if llm := self._given.get("llm"):
             found.append(llm.file)
         return found

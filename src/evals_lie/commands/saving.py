@@ -2,9 +2,11 @@
 
 import hashlib
 import os
+import subprocess
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 from itertools import count as numbers
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,7 @@ from evals_lie.read.labellers import names_a_labeller
 from evals_lie.read.table import Table
 from evals_lie.run import Graded, Run, load_run
 from evals_lie.text import count
+from evals_lie.values import as_text
 
 
 def _marker(path: Path) -> Path:
@@ -46,7 +49,7 @@ def doubt_if_stale(path: Path) -> list[Doubt]:
 
 
 def save(run: Run, table: Table, out: str | os.PathLike[str]) -> None:
-    path = Path(out)
+    path, run = Path(out), _stamped(run, table)
     if table.gets_new_answers:
         run = replace(run, rows=_without_old_labels(run.rows, table))
     elif table.has("label"):
@@ -59,6 +62,27 @@ def save(run: Run, table: Table, out: str | os.PathLike[str]) -> None:
     run.save(path)
     if _marker(path).is_file():
         _marker(path).unlink()
+
+
+def _stamped(run: Run, table: Table) -> Run:
+    """The answers of a saved run stay those of its own time, commit and system."""
+    if table.saved and not table.gets_new_answers:
+        kept = (as_text(table.saved.get(key)) for key in ("system", "time", "commit"))
+        system, time, commit = kept
+    else:
+        file = Path(table.name)
+        system = run.system or (file.name if file.is_file() else "")
+        time, commit = datetime.now(UTC).isoformat(timespec="milliseconds"), _commit()
+    return replace(run, system=system, time=time, commit=commit)
+
+
+def _commit() -> str:
+    """That of the working folder. Empty outside a repository, or without git."""
+    with suppress(OSError, subprocess.SubprocessError):
+        asked = ["git", "rev-parse", "--verify", "HEAD"]
+        done = subprocess.run(asked, capture_output=True, check=True, timeout=10)
+        return done.stdout.decode().strip()
+    return ""
 
 
 def _label_source(table: Table, out: Path) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from evals_lie.errors import CaseError, Declined, EvalError
-from evals_lie.llm import standin
+from evals_lie.llm import standin, tabs
 from evals_lie.llm.local import on_ollama
 from evals_lie.llm.messages import Chat, Reply, Request, Role, Usage, text_of
 from evals_lie.llm.recording import Recording
@@ -64,6 +64,7 @@ class LLM:
         self.is_recording = bool(record)
         self.declines_by_row = False
         self.usage = Usage()
+        self.calls_on_no_tab = 0
         self.on_reply: Callable[[Request, str], None] | None = None
         self._unrecorded: list[tuple[Request, str]] | None = None
         self.file = replay or record
@@ -207,6 +208,8 @@ class LLM:
         if text is not None:
             with self._lock:
                 self.usage.reused += 1
+            if tab := tabs.current():
+                tab.is_live = False
         return text
 
     def fetch(self, request: Request) -> Reply:
@@ -231,6 +234,11 @@ class LLM:
     def _count(self, reply: Reply) -> None:
         with self._lock:
             self.usage.add(reply)
+            if tab := tabs.current():
+                tab.costs.append(reply.cost)
+                tab.is_live = tab.is_live and self.source == "live"
+            else:
+                self.calls_on_no_tab += 1
 
 
 def _final_answer(reply: str) -> str:

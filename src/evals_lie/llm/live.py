@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from evals_lie.errors import CaseError, EvalError, log
-from evals_lie.llm import providers, remedies
+from evals_lie.llm import providers, remedies, tabs
 from evals_lie.llm.abandoning import pause
 from evals_lie.llm.messages import Reply, Request
 from evals_lie.llm.network import proxy_remedy
@@ -108,10 +108,13 @@ class Endpoint:
 
     def _call(self, body: dict[str, Any]) -> tuple[float, Reply | Failure]:
         pacer = self._patience_with(body["model"]).pacer
+        arrived = time.monotonic()
         pacer.wait_for_turn()
         with self._turn_of(body["model"]) if self._local else nullcontext():
             pause(0)  # The run may have been abandoned while this call queued.
             started, result = time.monotonic(), self._transport.call(body)
+        if tab := tabs.current():
+            tab.wait(started - arrived)
         if bill := result if isinstance(result, Reply) else result.bill:
             self._on_bill(bill)
         if isinstance(result, Failure):

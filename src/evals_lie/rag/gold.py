@@ -29,17 +29,21 @@ def missing_passage(question: Unquoted, sources: Sequence[Chunk]) -> tuple[str, 
         return question.passages[0], 0
     chunks = [words_of(source.text) for source in sources]
     by_rank = [{p: p.held_by(chunk) for p in passages} for chunk in chunks]
-    asked, reference = set(words_of(question.text)), words_of(question.reference)
-    # Each inner list is a choice: any one of its needs will do.
-    choices = (
-        _quoted(passages, reference, asked)
-        or _reworded(passages, set(reference) - asked, asked)
-        or [_closest(passage, asked) for passage in passages]
+    asked = set(words_of(question.text))
+    answers = list(map(words_of, question.accepted or [question.reference]))
+    # Any one answer will do. It takes all its choices, and any one need of each.
+    ways = (
+        [way for a in answers if (way := _quoted(passages, a, asked))]
+        or [way for a in answers if (way := _reworded(passages, set(a) - asked, asked))]
+        or [[_closest(passage, asked) for passage in passages]]
     )
 
     def is_met(need: _Need) -> bool:
         found = set().union(*(held[need.passage] for held in by_rank))
         return len(found.intersection(need.places)) >= need.share * len(need.places)
+
+    met = (way for way in ways if all(any(map(is_met, choice)) for choice in way))
+    choices = next(met, ways[0])
 
     def is_useful(held: dict[Passage, set[int]]) -> bool:
         # A gold passage is relevant because the user says so, needed or not.

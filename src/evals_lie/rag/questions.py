@@ -31,6 +31,9 @@ class Unquoted(Question):
     """A question that has an answer, though nobody wrote down its evidence."""
 
     passages: tuple[str, ...] = ()  # The gold passages, if there are any.
+    documents: tuple[str, ...] = ()  # The gold documents' names.
+    are_paths: bool = False  # Each is a whole path in the folder of documents.
+    accepted: tuple[str, ...] = ()  # The right answers that `reference` spells out.
     is_unclear: bool = False  # Its evidence is empty, as an unanswerable one's is.
 
     @property

@@ -1,4 +1,4 @@
-"""Did retrieval work? By evidence, else by gold passages, else by a judge."""
+"""Did retrieval work? By evidence, gold passages or documents, or else a judge."""
 
 from typing import NamedTuple
 
@@ -7,12 +7,20 @@ from evals_lie.llm import LLM
 from evals_lie.outcome import Outcome, Result
 from evals_lie.prompts import fill
 from evals_lie.rag.gold import missing_passage
+from evals_lie.rag.names import missing_document
 from evals_lie.rag.questions import TWO_READINGS, Question, Unquoted, is_unanswerable
 from evals_lie.rag.stages import NOT_OBSERVABLE, first_useful, missing_evidence
-from evals_lie.rag.system import Chunk
+from evals_lie.rag.system import Answer
 from evals_lie.text import shorten
 
-_NO_KEY = "the row has no evidence, reference_contexts or reference to look for"
+_NO_KEY = (
+    "the row has no evidence, reference_contexts, expected_sources or reference to "
+    "look for"
+)
+_NO_NAMES = (
+    "the row has gold documents, but the retrieved ones have no names. Add a sources "
+    'column, or give each context as {"text": ..., "source": ...}'
+)
 
 
 class Retrieval(NamedTuple):
@@ -29,13 +37,19 @@ def way_to_decide(question: Question) -> str:
         return ""
     if question.passages:
         return "reference_contexts"
+    if question.documents:
+        return "expected_sources"
     return "judge" if question.reference else ""
 
 
-def check_retrieval(
-    llm: LLM, question: Question, sources: list[Chunk] | None
-) -> Retrieval:
-    way = way_to_decide(question)
+def check_retrieval(llm: LLM, question: Question, answer: Answer) -> Retrieval:
+    way, sources = way_to_decide(question), answer.sources
+    if way == "expected_sources" and isinstance(question, Unquoted):
+        if answer.names is None:
+            return Retrieval(Result(Outcome.ERROR, _NO_NAMES))
+        gold = question.documents
+        missing, rank = missing_document(gold, answer.names, question.are_paths)
+        return _lacking(missing, way, rank)
     if way == "unanswerable":
         return Retrieval(Result(Outcome.PASS), way)
     if isinstance(question, Unquoted) and question.is_unclear:

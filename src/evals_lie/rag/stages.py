@@ -34,6 +34,8 @@ ADVICE = {
     Blame.GENERATION: "remove a source that misleads, or fix the prompt",
     Blame.LUCKY: "fix retrieval anyway",
 }
+# Of another's retriever we see only what it returned, and not where that went wrong.
+ADVICE_FROM_OUTSIDE = ADVICE | {Blame.RETRIEVAL: "fix retrieval"}
 
 
 @dataclass(frozen=True)

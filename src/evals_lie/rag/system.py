@@ -17,6 +17,8 @@ class Answer:
     # Best first. None means that they could not be seen, which is not "none found".
     sources: list[Chunk] | None
     error: str = ""
+    # For each chunk, those of its document. None if the retriever gave none.
+    names: Sequence[Sequence[str]] | None = None
 
 
 class System(Protocol):

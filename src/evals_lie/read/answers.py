@@ -21,7 +21,14 @@ from evals_lie.trace import (
     split_chat,
     transcript,
 )
-from evals_lie.values import as_json, as_text, parsed, passage_text, plain
+from evals_lie.values import (
+    as_json,
+    as_text,
+    parsed,
+    passage_names,
+    passage_text,
+    plain,
+)
 
 _OF_A_RESPONSE = {"choices", "content", "message", "messages", "output", "text"}
 
@@ -209,7 +216,7 @@ def answered(case: Case, returned: Any) -> Case:
     if reply.answer is None and messages is None:
         case.error = "the system returned None, and not an answer"
     if reply.context is not None:
-        case.context = _contexts(reply.context)
+        set_context(case, _contexts(reply.context))
     if messages is None and not case.trace:
         return case
     prompt = read_chat(chat_so_far(case))
@@ -244,10 +251,16 @@ def _as_reply(returned: Any) -> Reply:
     return Reply(returned)
 
 
-def _contexts(contexts: object) -> tuple[str, ...]:
+def _contexts(contexts: object) -> list[Any]:
     if isinstance(contexts, str):
         contexts = [contexts]
     if isinstance(contexts, Mapping | bytes) or not isinstance(contexts, Iterable):
         kind = type(contexts).__name__
         raise CaseError(f"it returned {kind}, not a list of contexts, after its answer")
-    return tuple(filter(None, map(passage_text, contexts)))
+    return list(contexts)
+
+
+def set_context(case: Case, passages: list[Any]) -> None:
+    case.context = tuple(filter(None, map(passage_text, passages)))
+    names = tuple(map(passage_names, passages))
+    case.sources = names if any(names) else ()

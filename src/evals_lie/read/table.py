@@ -15,7 +15,7 @@ from evals_lie.marks import SCORE
 from evals_lie.matching.lists import items_in
 from evals_lie.options import flag_name
 from evals_lie.outcome import Outcome, Result
-from evals_lie.read.answers import set_answer, set_chat, set_listed_calls
+from evals_lie.read.answers import set_answer, set_chat, set_context, set_listed_calls
 from evals_lie.read.chats import is_chat
 from evals_lie.read.columns import (
     column_key,
@@ -31,7 +31,7 @@ from evals_lie.read.rows import Layout, Reading, Row, names_for, open_rows
 from evals_lie.remedies import in_quotes
 from evals_lie.scores import LABELS, PassMark, score_in
 from evals_lie.text import count
-from evals_lie.values import as_text, passage_text
+from evals_lie.values import as_text
 
 # Every command reads these, if only to save them or to show them.
 STANDARD = (
@@ -274,9 +274,7 @@ def _case(table: Table, row: Row, columns: list[Column], lacks: set[str]) -> Cas
         is_whole = isinstance(reference, dict | list)
         case.reference = reference if is_whole else as_text(reference)
     if "context" in cells:
-        case.context = tuple(
-            filter(None, map(passage_text, items_in(cells["context"])))
-        )
+        set_context(case, items_in(cells["context"]))
     if "conversation" in cells:
         case.conversation = row.text("conversation")
     if (

@@ -77,12 +77,25 @@ class Confusion:
     note: str = ""
 
 
-Chart = Intervals | Changes | Matrix | Confusion
 Toned = tuple[str, Tone]
+
+
+@dataclass(frozen=True)
+class Table:
+    kind: ClassVar = "table"
+    title: str
+    headings: Sequence[str]
+    rows: list[list[Toned]]
+    note: str
+
+
+Chart = Intervals | Changes | Matrix | Confusion | Table
 
 
 def as_table(chart: Chart) -> tuple[list[str], list[list[Toned]], list[str]]:
     """Its headings, rows and notes."""
+    if isinstance(chart, Table):
+        return list(chart.headings), chart.rows, notes_under(chart)
     if isinstance(chart, Matrix):
         cells: list[Toned] = [(f"{c.rows:,} {c.name}", "plain") for c in chart.cells]
         rows = [[(chart.down[n], "plain"), *cells[2 * n : 2 * n + 2]] for n in (0, 1)]
@@ -108,7 +121,9 @@ def _mistakes(chart: Confusion) -> tuple[list[str], list[list[Toned]], list[str]
     return ["Expected", "Got", "Rows"], rows, notes
 
 
-def notes_under(chart: Intervals | Changes) -> list[str]:
+def notes_under(chart: Intervals | Changes | Table) -> list[str]:
+    if isinstance(chart, Table):
+        return [chart.note]
     notes = [chart.note] if isinstance(chart, Intervals) and chart.note else []
     if (more := len(chart.lines) - MOST_LINES) > 0:
         notes.append(f"The worst come first. {more:,} more are left out: see --json.")

@@ -18,6 +18,7 @@ def as_markdown(command: str, page: Page) -> bytes:
         f"## evals-lie {command}: {_escaped(verdict)}",
         _escaped(sentence(page.summary), 2000),
         _escaped(page.rule_in_full, 2000),
+        _escaped(page.opening, 2000),
         _escaped(page.unused, 2000),
         _list(page.about),
         *(f"> {_escaped(caution, 2000)}" for caution in page.cautions),

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from evals_lie.analysis.gate import DECISIONS, ROWS_SHOWN, Gate
+from evals_lie.matching.references import reference_text
 from evals_lie.outcome import FAILS, HOLDS, NOT_MEASURED, Outcome
 from evals_lie.report.charts import Chart, Tone
+from evals_lie.report.plots import Plot
 from evals_lie.run import Graded
 from evals_lie.text import count, shorten
 from evals_lie.values import as_text
@@ -23,6 +25,16 @@ TONES: dict[Outcome, Tone] = {
 }
 
 
+class Side(NamedTuple):
+    """One of several answers to the same question."""
+
+    name: str
+    tag: str
+    tone: Tone
+    text: str
+    why: str
+
+
 @dataclass(frozen=True)
 class Entry:
     id: str
@@ -31,6 +43,7 @@ class Entry:
     why: str
     shown: Texts
     folded: Texts = ()
+    sides: Sequence[Side] = ()
 
     @classmethod
     def of(
@@ -61,7 +74,10 @@ class Entry:
             ("Question", case.question),
             *calls[-MOST_CALLS:],  # The conversation has them all.
             ("Answer", case.text),
-            ("Reference", as_text(case.reference) if "reference" in reads else ""),
+            (
+                "Reference",
+                reference_text(case.reference) if "reference" in reads else "",
+            ),
             *more,
         ]
         return cls(
@@ -81,9 +97,11 @@ class Page:
     source: Mapping[str, str] = field(default_factory=dict)
     cautions: Sequence[str] = ()
     charts: Sequence[Chart] = ()
+    plots: Sequence[Plot] = ()  # Drawn under the first chart.
     facts: Texts = ()
     entries: Iterable[Entry] = ()  # Worst first, and lazy: a large run shows few.
     total: int = 0
+    rows_title: str = ""
     about_rows: str = ""
     to_read: int = 0  # How many of the first entries a short report shows.
     about: Texts = ()  # For someone who did not run it: what, by whom and when.
@@ -91,15 +109,24 @@ class Page:
     unused: str = ""  # What was given, and had no bearing on the verdict.
     exit_code: int | None = None  # If it is a gate.
     rule: str = ""  # It ends the sentence "Go ahead if ...".
+    conclusion: str = ""  # In plain words, for a report to open with.
+    advice: str = ""  # What to do next.
 
     @property
     def headline(self) -> str:
         """A gate's says whether the version may go ahead."""
         if self.exit_code is None:
-            return self.verdict
+            return self.conclusion or self.verdict
         return (
             f"{DECISIONS[self.exit_code]}: {self.verdict[:1].lower()}{self.verdict[1:]}"
         )
+
+    @property
+    def opening(self) -> str:
+        """What follows the headline."""
+        is_a_gate = self.exit_code is not None
+        said = [self.conclusion if is_a_gate else "", self.advice]
+        return " ".join(map(sentence, filter(None, said)))
 
     @property
     def rule_in_full(self) -> str:

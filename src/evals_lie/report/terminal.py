@@ -12,10 +12,12 @@ _GOOD: dict[Tone, bool | None] = {"good": True, "bad": False, "unsure": None}
 
 def show_page(page: Page) -> None:
     """A gate's decision comes first for a log, and last for a terminal."""
-    if page.exit_code is not None:
+    if page.exit_code is not None or page.conclusion:
         show.say(_toned(sentence(page.headline), page.tone))
     if page.rule:
         show.note(page.rule_in_full)
+    if page.opening:
+        show.say(page.opening)
     kind, name = source_of(page)
     show.note(f"source: {kind} ({name})\n" if kind else f"source: {name}\n")
     for entry in islice(page.entries, min(page.to_read, MOST_READ)):

@@ -26,7 +26,7 @@ class Options(PromptOptions, total=False):
     ]
     judge_prompt: Annotated[
         str | os.PathLike[str] | None,
-        Flag(JUDGING, "FILE", "Your prompt, sent as written."),
+        Flag(JUDGING, "FILE", "Your prompt or chat, sent as written."),
     ]
     judge: Annotated[
         Function | Sequence[Function] | None,

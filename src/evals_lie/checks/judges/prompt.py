@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Annotated, TypedDict
 
 from evals_lie.case import Case
+from evals_lie.checks.judges.chat_prompt import Message, chat_in, transcript_of
 from evals_lie.checks.judges.judge import (
     PLACEHOLDER,
     Judge,
@@ -22,6 +23,7 @@ from evals_lie.files import read_text
 from evals_lie.judge import Pick
 from evals_lie.judge.own_replies import read_pick, read_verdict
 from evals_lie.llm import LLM
+from evals_lie.matching.references import reference_text
 from evals_lie.options import JUDGING, Flag
 from evals_lie.outcome import Outcome, Result
 from evals_lie.read.table import Table
@@ -64,6 +66,8 @@ def prompt_judge(
 ) -> Judge:
     path, layout = Path(file), table.layout
     template, pattern = read_text(path), _compiled(own.get("verdict_pattern"))
+    if chat := chat_in(template, path):
+        template = transcript_of(chat)
     temperature, key = own.get("temperature") or 0.0, own.get("verdict_key")
     mark = table.pass_mark(own.get("scale"))
     if own.get("scale") and mark is None:
@@ -76,18 +80,24 @@ def prompt_judge(
     _count_blanks(table, needed, path)
     llm.require_real()
     reads = [layout.in_cases(name) or name for name in names]
+    references = {name for name in names if layout.in_cases(name) == "reference"}
     say_what_is_shown(table, reads, "add its name to the prompt, in braces")
     ask = partial(llm.ask, "judge", temperature=temperature)
 
-    def filled(values: Mapping[str, object]) -> str:
+    def filled(values: Mapping[str, object]) -> tuple[str | list[Message], str]:
+        """What is sent, and that as text."""
         if blank := _first_blank(values, needed):
             raise CaseError(f"the prompt needs {{{blank}}}, which is empty. {_FILL}")
 
         def value_for(found: re.Match[str]) -> str:
             name = found[1] or found[2]
-            return as_text(values.get(name)) if name in names else found[0]
+            spelt = reference_text if name in references else as_text
+            return spelt(values.get(name)) if name in names else found[0]
 
-        return PLACEHOLDER.sub(value_for, template)
+        if chat is None:
+            return (text := PLACEHOLDER.sub(value_for, template)), text
+        sent = [m | {"content": PLACEHOLDER.sub(value_for, m["content"])} for m in chat]
+        return sent, transcript_of(sent)
 
     def graded(case: Case) -> Result:
         values, prompt = row_of(case, layout), ""
@@ -100,18 +110,18 @@ def prompt_judge(
             return replace(result, prompt=prompt, raw=reply)
 
         try:
-            prompt = filled(values)
-            return ask(prompt, read, repeat=case.repeat)
+            sent, prompt = filled(values)
+            return ask(sent, read, repeat=case.repeat)
         except CaseError as error:
             return Result(Outcome.ERROR, str(error), prompt, error.raw)
 
     def picked(case: Case, first: str, second: str) -> Pick:
         try:
-            prompt = filled(
+            sent, prompt = filled(
                 row_of(case, layout) | {"reply_1": first, "reply_2": second}
             )
             read = partial(read_pick, prompt=prompt, pattern=pattern)
-            return ask(prompt, read, repeat=case.repeat)
+            return ask(sent, read, repeat=case.repeat)
         except CaseError as error:
             return Pick(None, str(error), error.raw)
 

@@ -13,6 +13,7 @@ from evals_lie.errors import EvalError
 from evals_lie.files import folder_of, read_text
 from evals_lie.judge import Pick, grade, pick, templates
 from evals_lie.llm import LLM
+from evals_lie.matching.references import reference_text
 from evals_lie.outcome import Outcome, Result
 from evals_lie.prompts import fill
 from evals_lie.read.table import Table
@@ -37,7 +38,7 @@ def background(case: Case) -> dict[str, str]:
         "conversation": case.conversation,
         "question": case.question,
         "context": context,
-        "reference": as_text(case.reference),
+        "reference": reference_text(case.reference),
     }
     return {column: text for column, text in given.items() if text}
 
@@ -58,7 +59,7 @@ def rubric_judge(given: str, table: Table, llm: LLM, pairs: bool) -> Judge:
         return grade(llm, prompt, case.repeat)
 
     def picked(case: Case, first: str, second: str) -> Pick:
-        key = {"reference": as_text(case.reference)} if case.reference else {}
+        key = {"reference": reference_text(case.reference)} if case.reference else {}
         texts = {"question": case.question, "reply_1": first, "reply_2": second}
         prompt = fill(templates.pairwise(*key), rubric=rubric, **texts, **key)
         return pick(llm, prompt, case.repeat)

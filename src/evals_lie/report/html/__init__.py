@@ -59,6 +59,7 @@ def _first_entries(entries: Iterable[Entry]) -> list[Entry]:
     for entry in islice(entries, MOST_ROWS):
         kept.append(entry)
         texts = [entry.id, entry.why, *(t for _, t in [*entry.shown, *entry.folded])]
+        texts += [text for side in entry.sides for text in side]
         size += sum(len(escape(_as_shown(text)).encode()) for text in texts)
         if size > MOST_ROW_BYTES:
             break

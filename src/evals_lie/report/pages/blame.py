@@ -7,6 +7,7 @@ from evals_lie.analysis.gate import listed
 from evals_lie.rag.stages import ADVICE, Blame, Finding
 from evals_lie.report.charts import RATE, Cell, Chart, Intervals, Line, Matrix
 from evals_lie.report.page import TONES, Entry, Page, error_cautions, gate_page
+from evals_lie.report.pages import compare
 from evals_lie.report.pages.shared import by_column, judge_texts, worst_first
 from evals_lie.run import Graded
 from evals_lie.text import count, shorten
@@ -20,7 +21,7 @@ def page(report: BlameReport) -> Page:
         zip(report.findings, report.run.rows, strict=True),
         key=lambda row: _ORDER.index(row[0].blame),
     )
-    summary = f"{report.tally}; {report.min_pass * 100:g}% needed"
+    summary = compare.slices_first(report.comparison, report.summary())
     if stages := _stages(report):
         summary += f". By stage: {stages}"
     unknown = (f.reason for f in report.findings if f.blame is Blame.UNKNOWN)
@@ -71,6 +72,7 @@ def _facts(report: BlameReport, explain: bool) -> list[tuple[str, str]]:
         ("Decided", decided if explain else ""),
         ("System", report.system + generator),
         ("Search", report.search + embeddings),
+        *([] if report.comparison is None else compare.facts(report.comparison)),
     ]
 
 
@@ -93,7 +95,7 @@ def _charts(report: BlameReport) -> list[Chart]:
     if not report.retrieval_only:
         seen = Counter(finding.blame for finding in report.findings)
         cells = [
-            Cell(s.lower(), seen[s], TONES[s.outcome], ADVICE.get(s, ""))
+            Cell(s.lower(), seen[s], TONES[s.outcome], report.advice.get(s, ""))
             for s in (Blame.PASS, Blame.GENERATION, Blame.LUCKY, Blame.RETRIEVAL)
         ]
         across, down = ("Answer right", "Answer wrong"), ("Retrieved", "Not retrieved")
@@ -106,6 +108,8 @@ def _charts(report: BlameReport) -> list[Chart]:
             lines.append(line._replace(note=note))
         title = "Evidence retrieved" if report.retrieval_only else "Pass rate"
         charts.append(Intervals(by_column(title, report.by), lines, report.min_pass))
+    if report.comparison is not None:
+        charts.append(compare.changes("Against the baseline", report.comparison))
     return charts
 
 
@@ -113,7 +117,7 @@ def _entry(report: BlameReport, found: Finding, row: Graded, explain: bool) -> E
     more = [
         _sources(report, found),
         ("Decided", _decided(found) if explain else ""),
-        ("Next", found.cause or ADVICE.get(found.blame, "")),
+        ("Next", found.cause or report.advice.get(found.blame, "")),
         ("Caution", found.doubt),
     ]
     tag, tone = found.blame.lower(), TONES[found.blame.outcome]
@@ -124,7 +128,9 @@ def _sources(report: BlameReport, found: Finding) -> tuple[str, str]:
     sources = found.answer.sources
     if sources == []:
         return "Sources", "nothing was retrieved"
-    if report.system in _OURS or sources is None:
-        return "Sources", listed([source.document for source in sources or []])
+    if found.answer.names or sources is None:
+        return "Sources", listed(
+            [names[0] for names in found.answer.names or () if names]
+        )
     more = f" (and {len(sources) - 1:,} more)" if sources[1:] else ""
     return "Sources", shorten(sources[0].text, 120) + more

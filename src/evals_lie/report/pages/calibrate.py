@@ -6,8 +6,10 @@ from typing import Any
 
 from evals_lie import stats
 from evals_lie.analysis.calibration import Calibration
+from evals_lie.analysis.correction import Correction
 from evals_lie.report.charts import Cell, Chart, Intervals, Line, Matrix, Tone
 from evals_lie.report.page import Entry, Page, error_cautions, gate_page
+from evals_lie.report.pages import correction
 from evals_lie.report.pages.shared import judge_texts, worst_first
 from evals_lie.run import Graded
 from evals_lie.stats import percent
@@ -26,7 +28,9 @@ _MATRIX = "passed good", "failed good", "passed bad", "caught bad"
 _BY_MARKS = dict(zip(stats.CELLS, _MATRIX, strict=True))  # By label and verdict.
 
 
-def page(report: Calibration) -> Page:
+def page(report: Calibration | Correction) -> Page:
+    if isinstance(report, Correction):
+        return correction.page(report)
     tp, fn, fp, tn = report.matrix
     labels = count(sum(report.matrix), f"{report.split or ''} label".strip())
     verdict = f"The judge agrees with {tp + tn:,} of {labels}"
@@ -40,7 +44,7 @@ def page(report: Calibration) -> Page:
         return replace(decision, cautions=report.notes(), charts=charts, facts=facts)
     if report.min_pass is not None:
         decision = gate_page(report, summary=f"{report.summary()}. {verdict}")
-    elif report.baseline_caution:
+    elif report.baseline_caution or not report.beats_chance:
         decision = replace(decision, tone="unsure")
 
     cautions = [*report.cautions, *report.problems()]
@@ -55,6 +59,8 @@ def page(report: Calibration) -> Page:
     method = "how often a judge agrees with the labels"
     return replace(
         decision,
+        conclusion=report.conclusion,
+        advice=report.next_step,
         source=report.source,
         about=[("What is measured", method), *judge, ("Labels", report.labels_in)],
         cautions=cautions,

@@ -8,9 +8,11 @@ from evals_lie.analysis.change import FAIL, PASS
 from evals_lie.analysis.change import Change as Moved
 from evals_lie.analysis.comparison import Comparison
 from evals_lie.analysis.gate import listed
+from evals_lie.analysis.ranking import Ranking
 from evals_lie.analysis.slices import slice_name
 from evals_lie.report.charts import Change, Changes, Tone
 from evals_lie.report.page import Entry, Page, gate_page
+from evals_lie.report.pages import ranking
 from evals_lie.report.pages.shared import by_column, judge_texts
 from evals_lie.run import Graded
 from evals_lie.stats import ALPHA, percent, points
@@ -28,7 +30,9 @@ _MOVES: dict[str, Tone] = {  # In the order shown.
 _FLAGS: dict[str, Tone] = {"Regressed": "bad", "Undecided": "unsure", "": "plain"}
 
 
-def page(report: Comparison) -> Page:
+def page(report: Comparison | Ranking) -> Page:
+    if isinstance(report, Ranking):
+        return ranking.page(report)
     rows: list[tuple[str, Graded | None, Graded]] = [
         *((_move(old, new), old, new) for old, new, _ in report.pairs if old and new),
         *(("now missing", None, case) for case in report.missing),
