@@ -1,8 +1,8 @@
 """Who judges the judge?
 
 Run:      python 01_judge/04_calibrate.py --mock
-You see:  how often the judge agrees with the labels, with a wide interval, and
-          the bad replies that it still lets through.
+You see:  how often the judge agrees with the labels, and the bad replies that it
+          still lets through. --details adds the rates, their intervals and kappa.
 Try this: delete the rows of labels.csv whose id starts with "hard". The same
           judge now agrees more often. The stand-in and Granite 8B look perfect.
 
@@ -15,11 +15,13 @@ from evals_lie.lesson import (
     EvalError,
     Outcome,
     Rate,
+    count,
     fill,
     grade,
     run_step,
     shorten,
     show,
+    step_flags,
 )
 
 from dataset import labelled_replies, scenario, template
@@ -55,7 +57,31 @@ def figures(marks: list[Mark]) -> list[str]:
     return [*map(str, rates(marks)), "undefined" if score is None else f"{score:z.2f}"]
 
 
-def main(llm: LLM) -> int:
+def show_outcomes(marks: list[Mark]) -> None:
+    """A verdict is right in one of two ways, or wrong in one of two."""
+    good_failed = show.mark(count(marks.count((True, False)), "false alarm"), None)
+    bad_passed = show.mark(f"{marks.count((False, True))} missed", False)
+    show.table(
+        ["Label", "The judge passed", "The judge failed"],
+        [
+            ["good", f"{marks.count((True, True))} right", good_failed],
+            ["bad", bad_passed, f"{marks.count((False, False))} caught"],
+        ],
+    )
+
+
+def show_rates(marks: list[Mark]) -> None:
+    """Beside a judge that does not even read the reply."""
+    always_pass = [(good, True) for good, _ in marks]
+    show.table(
+        ["95% intervals", "Agreement", "TPR: good passed", "TNR: bad caught", "Kappa"],
+        [["this judge", *figures(marks)], ['always "pass"', *figures(always_pass)]],
+    )
+    if len({good for good, _ in marks}) == 1:
+        show.note("A rate is undefined because the labels are all of one class.")
+
+
+def main(llm: LLM, details: bool) -> int:
     rows, policy = labelled_replies(), scenario().policy
 
     marks, disagreements, errors = [], [], []
@@ -75,23 +101,18 @@ def main(llm: LLM) -> int:
     if not marks:
         raise EvalError("The judge gave no verdict.")
 
-    # Compare it with a judge that does not even read the reply.
-    agreement, tpr, tnr = rates(marks)
-    always_pass = [(good, True) for good, _ in marks]
-
     by_model = sum(row.labelled_by == "model" for row in rows)
     show.say(f"{len(marks)} of {len(rows)} replies judged; {by_model} model-labelled.")
-    show.table(
-        ["95% intervals", "Agreement", "TPR: good passed", "TNR: bad caught", "Kappa"],
-        [["this judge", *figures(marks)], ['always "pass"', *figures(always_pass)]],
-    )
-    if not (tpr.total and tnr.total):
-        show.note("A rate is undefined because the labels are all of one class.")
+    show_outcomes(marks)
+    if details:
+        show.say()
+        show_rates(marks)
     if disagreements:
         show.say()
         show.table(["Disagreement", "The judge", "Reply"], disagreements)
 
     # Only the whole interval can put the judge on one side of the yardstick.
+    agreement, _, tnr = rates(marks)
     place = "It takes more labels to say if it meets"
     if agreement.low > YARDSTICK:
         place = "It is above"
@@ -105,4 +126,6 @@ def main(llm: LLM) -> int:
 
 
 if __name__ == "__main__":
-    run_step(main)
+    flags = step_flags()
+    flags.add_argument("--details", action="store_true", help="show rates and kappa")
+    run_step(main, flags)

@@ -3,6 +3,7 @@
 Run:      python 01_judge/08_the_loop.py --replay recordings/granite.jsonl
 You see:  a score and a failing row, then one clause added at a time, to help or to
           harm. Last, the best prompt meets the test questions, and the gain is real.
+          --details adds p, which is how often luck alone would do as much.
 Try this: add --try careful, or any clauses of the menu in loop/prompt.toml. Alone,
           that one gains 3 rows, which could be noise. With --try, test stays closed
           until you add --open-test.
@@ -16,7 +17,7 @@ replays it too. docs/evidence.md says how the clauses were chosen.
 
 from pathlib import Path
 
-from evals_lie.lesson import LLM, Rate, count, run_step, show, sign_test, step_flags
+from evals_lie.lesson import LLM, count, run_step, show, sign_test, step_flags
 
 from loop_data import (
     Question,
@@ -39,22 +40,29 @@ def show_one(what: str, rows: set[Question], run: Run) -> None:
         show.say(line if q in right(run) else f"{line}, not {q.key}")
 
 
-def compare(before: Run, after: Run) -> tuple[set[Question], set[Question], str]:
+def compare(
+    before: Run, after: Run, details: bool
+) -> tuple[set[Question], set[Question], str]:
     """The rows that were fixed, those that were broken, and what that shows."""
     fixed, broken = right(after) - right(before), right(before) - right(after)
     # Only the rows that changed are evidence. Could coin tosses split so unevenly?
     p = sign_test(len(fixed), len(broken))
     real = "a real gain" if len(fixed) > len(broken) else "a real regression"
     verdict = real if p < 0.05 else "could be noise"
+    chance = f"; p = {p:.2g}" if details else ""
     show.say(
         f"  {len(right(before))} -> {len(right(after))} of {len(after)} right: "
-        f"{len(fixed)} fixed, {len(broken)} broken; p = {p:.2g}: {verdict}"
+        f"{len(fixed)} fixed, {len(broken)} broken{chance}: {verdict}"
     )
     return fixed, broken, verdict
 
 
 def main(
-    llm: LLM, tries: list[list[str]], prompt_file: Path | None, open_test: bool
+    llm: LLM,
+    tries: list[list[str]],
+    prompt_file: Path | None,
+    open_test: bool,
+    details: bool,
 ) -> int:
     is_yours = bool(tries or prompt_file)
     prompts = {" + ".join(c): prompt_with(c) for c in (tries if is_yours else TRIES)}
@@ -64,8 +72,7 @@ def main(
     # Run the plain prompt on dev, the questions that you may tune on. Read what fails.
     plain = prompt_with([])
     best_name, best, best_run = "the plain prompt", plain, ask_all(llm, plain, "dev")
-    score = Rate(len(right(best_run)), len(best_run))
-    show.say(f"Dev, the plain prompt: {score.hits} of {score.total} right, {score}")
+    show.say(f"Dev, the plain prompt: {len(right(best_run))} of {len(best_run)} right")
     show_one("wrong", best_run.keys() - right(best_run), best_run)
 
     # Change the prompt and run again. Keep the change only if more rows are right.
@@ -77,7 +84,7 @@ def main(
                 more = f" (and {count(len(rest), 'more line')})" if rest else ""
                 show.note(f"  {clause}: {first}{more}")
         run = ask_all(llm, prompt, "dev")
-        fixed, broken, _ = compare(best_run, run)
+        fixed, broken, _ = compare(best_run, run, details)
         if len(fixed) > len(broken):
             show_one("fixed", fixed, run)
             best_name, best, best_run = name, prompt, run
@@ -92,10 +99,12 @@ def main(
     else:
         show.heading(f"Test, {best_name}, against the plain prompt:")
         before, after = ask_all(llm, plain, "test"), ask_all(llm, best, "test")
-        fixed, broken, verdict = compare(before, after)
+        fixed, broken, verdict = compare(before, after, details)
         points = 100 * (len(fixed) - len(broken)) / len(after)
         show.conclude(f"{points:+.0f} points on questions never tuned on: {verdict}.")
-    show.note("p is how often luck alone would split fixed and broken so unevenly.")
+    show.note('"Real": luck splits fixed and broken so unevenly under 1 time in 20.')
+    if details:
+        show.note("p is how often it does.")
     return 0
 
 
@@ -110,4 +119,5 @@ if __name__ == "__main__":
         help="try your own prompt; it needs a real model",
     )  # fmt: skip
     flags.add_argument("--open-test", action="store_true", help="measure your best")
+    flags.add_argument("--details", action="store_true", help="show each p-value")
     run_step(main, flags, recording_instead_of)

@@ -1,4 +1,4 @@
-"""Is the blame right? Test it, then fix it.
+"""Take-home: is the blame right? Test it, then fix it.
 
 Run:      python 02_rag/03_prove.py --mock
 You see:  for each failing row: whether the right passage cures it, where the

@@ -180,7 +180,7 @@ def test_the_real_models_run_replays(console, name):
 @pytest.mark.parametrize("source", ["mock", "smollm3", "granite", "granite8b"])
 def test_the_four_acts_go_as_the_runsheet_says(console, source):
     runsheet = (ROOT / "docs" / "60min-runsheet.md").read_text("utf-8")
-    row = re.search(rf"^\| `{source}` \| (.*) \|$", runsheet, re.M)[1]
+    row = re.search(rf"^\| `{source}`.*? \| (.*) \|$", runsheet, re.M)[1]
     *tallies, blames = row.split(" | ")
     flags = (
         ["--mock"] if source == "mock" else ["--replay", RECORDING.with_stem(source)]
@@ -189,14 +189,12 @@ def test_the_four_acts_go_as_the_runsheet_says(console, source):
     assert "THE EVAL LIED" in judge(page)
     runs = "3" if source == "granite8b" else "5"
     banners = [judge(page, "Both", runs), judge(page, "Rubric")]
-    page.fill("[name=policy]", page.input_value("[name=policy]").replace("14", "30"))
-    banners.append(judge(page, "B is correct"))
     for tally, banner in zip(tallies, banners, strict=True):
-        if tally == "not recorded":
-            assert "not in the recording" in banner
-            expect(page.locator("#gaps")).to_contain_text("the 30-day policy")
-        else:
-            assert f"{tally} runs" in banner and "error" not in banner
+        assert f"{tally} runs" in banner and "error" not in banner
+    page.fill("[name=policy]", page.input_value("[name=policy]").replace("14", "30"))
+    stale = judge(page)
+    assert "THE EVAL LIED" in stale and "error" not in stale
+    assert source != "mock" or "lied in 10 of 10" in stale
     if blames == "not recorded":
         expect(page.locator("#gaps")).to_contain_text("the Real RAG tab")
     else:

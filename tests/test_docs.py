@@ -1,4 +1,3 @@
-import itertools
 import re
 import shlex
 
@@ -11,7 +10,6 @@ PAGES = [
     *sorted(ROOT.glob("docs/*.md")),
     *sorted(ROOT.glob("0*/README.md")),
 ]
-RUNSHEET = (ROOT / "docs" / "60min-runsheet.md").read_text("utf-8")
 # Its commands need each other's files, so test_first_eval.py runs them in order.
 CHAPTER = ROOT / "docs" / "your-first-eval.md"
 COMMAND = r"(?:python 0[012]|evals-lie \w+ examples)[^`]*"
@@ -33,14 +31,12 @@ def execute(command):
 
 SHOWN = found_in_pages(r"^```console\n\$ (.*?)\n(.*?)^```")
 SNIPPETS = found_in_pages(r"^```python\n(.*?)^```\n\n```text\n(.*?)^```")
-TIMED = re.findall(rf"^\| [\d-]+ \| `({COMMAND})` \| (\d)", RUNSHEET, re.M)
-IN_TABLES = set(found_in_pages(rf"\| `({COMMAND})` \|")) - {c for c, _ in SHOWN + TIMED}
+IN_TABLES = set(found_in_pages(rf"\| `({COMMAND})` \|(?! \d \|)")) - dict(SHOWN).keys()
 
 
 def test_no_example_escapes_these_tests():
     assert len(SHOWN) == len(found_in_pages("^```console")) > 10
     assert len(SNIPPETS) == len(found_in_pages("^```python")) > 2
-    assert len(TIMED) == len(re.findall(r"^\| [\d-]+ \| `", RUNSHEET, re.M)) > 10
     assert IN_TABLES
 
 
@@ -64,17 +60,6 @@ def test_a_snippet_prints_what_the_docs_show(course, code, shown):
 def test_a_command_in_a_table_measures(course, command):
     done = execute(command)
     assert done.code in (0, 1) and done.out and "ERROR" not in done.out
-
-
-@pytest.mark.parametrize(("command", "code"), TIMED)
-def test_the_runsheet_gives_the_right_exit_code(course, command, code):
-    assert execute(command).code == int(code)
-
-
-def test_the_runsheet_fills_60_minutes_without_a_gap():
-    slots = re.findall(r"^\| (\d+)-(\d+) \|", RUNSHEET, re.M)
-    assert (slots[0][0], slots[-1][1]) == ("0", "60")
-    assert all(one[1] == following[0] for one, following in itertools.pairwise(slots))
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))

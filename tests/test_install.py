@@ -71,7 +71,7 @@ def test_installed_outside_the_checkout_the_course_runs(checkout, route, monkeyp
 
     demo = run("demo", python=programs / "evals-lie")
     assert demo.code == 0
-    assert "".join(re.findall(r"\[exit (\d)", demo.stdout)) == "1000000010000"
+    assert "".join(re.findall(r"\[exit (\d)", demo.stdout)) == "100000010000"
 
     assert run("init", "mine", python=programs / "evals-lie").code == 0
     assert Path("mine/.env.example").exists()

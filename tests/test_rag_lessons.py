@@ -79,7 +79,9 @@ def test_a_question_of_operators_retrieves_no_error(course, question):
 def test_the_steps_run_on_opensearch(opensearch):
     done = run(ROOT / "02_rag", "--mock", "--store", "opensearch")
     assert done.code == 0
-    assert "store: opensearch" in done.out and "lost in chunking PASS" in done.out
+    assert "store: opensearch" in done.out
+    proved = run(ROOT / "02_rag/03_prove.py", "--mock", "--store", "opensearch")
+    assert "lost in chunking PASS" in proved.out
 
 
 def test_the_steps_run_on_openrag_but_never_mocked(model, openrag):
@@ -141,6 +143,7 @@ def test_the_metrics_match_ragas_on_its_worked_examples():
     "command",
     [
         "02_rag",
+        "02_rag/03_prove.py",
         "02_rag/04_ragas.py",
         "01_judge/09_five_biases.py",
         "01_judge/07_ci_gate.py --bot broken",

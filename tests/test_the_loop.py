@@ -19,7 +19,7 @@ CHANGE = r"(\d+) -> (\d+) of (\d+) right: (\d+) fixed, (\d+) broken; p = (\S+): 
 
 
 def replayed(*arguments):
-    return run(ROOT / STEP, "--replay", GRANITE, *arguments)
+    return run(ROOT / STEP, "--replay", GRANITE, "--details", *arguments)
 
 
 def test_one_clause_helps_one_does_harm_and_the_gain_holds_on_test():

@@ -1,6 +1,8 @@
 """`demo` and `init`: the course itself, from a checkout or from inside the wheel."""
 
+import os
 import shutil
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
@@ -19,22 +21,38 @@ COURSE = _PACKAGE / "course" if (_PACKAGE / "course").is_dir() else _PACKAGE.par
 LESSONS = sorted(path.name for path in COURSE.glob("[0-9][0-9]_*") if path.is_dir())
 Local = Annotated[str | None, Option(metavar="MODEL", help="Use this model on Ollama.")]
 FOLDERS = (*LESSONS, "docs", "examples", "recordings", "sample_docs")
+MOCK = ["--mock"]
+# The talk plays each step once, on the stand-in, but for these: (source, more flags).
+TAKES: dict[str, list[tuple[list[str], list[str]]]] = {
+    "07_ci_gate": [
+        (MOCK, ["--bot", "broken"]),
+        (["--replay", "recordings/smollm3.jsonl"], []),  # A green gate on a lie.
+    ],
+    "08_the_loop": [(["--replay", "recordings/granite.jsonl"], [])],
+}
+Pause = Annotated[
+    bool | None, Option(help="Wait between steps. By default, only in a terminal.")
+]
 
 
 def demo(
-    pause: Annotated[bool, Option("--pause", help="Wait between steps.")] = False,
+    pause: Pause = None,
     replay: Annotated[Path | None, Option(help="Play this recording.")] = None,
     local: Local = None,
 ) -> int:
     """Play the talk offline, with no key."""
-    source = ["--replay", str(replay)] if replay else []
-    source += ["--local", local] if local else []
+    if pause is None:
+        pause = sys.stdin.isatty() and sys.stdout.isatty() and not os.environ.get("CI")
+    chosen = ["--replay", str(replay)] if replay else []
+    chosen += ["--local", local] if local else []
     worst = HOLDS
-    for number, (script, arguments) in enumerate(_talk(source or ["--mock"])):
+    for number, (script, arguments) in enumerate(_talk(chosen)):
         if number:
             between_steps(pause)
         name = script.relative_to(COURSE).as_posix()
         show.verbatim(" ".join(["$ python", name, *arguments]))
+        if not chosen:  # The talk's recordings are the course's, wherever we are run.
+            arguments = [str(COURSE / w) if "/" in w else w for w in arguments]
         code = run_script(script, arguments)
         if code == running.INTERRUPTED:
             return code
@@ -84,14 +102,13 @@ def init(
     return HOLDS
 
 
-def _talk(source: list[str]) -> Iterator[tuple[Path, list[str]]]:
-    """Each script of the talk, with its arguments."""
+def _talk(chosen: list[str]) -> Iterator[tuple[Path, list[str]]]:
+    """Each script of the talk, with its arguments. A chosen source plays them all."""
     yield COURSE / "00_foundations" / "first_eval.py", []
     for lesson in LESSONS:
         for step in talk_steps(COURSE / lesson):
-            yield step, source
-            if step.stem.endswith("_ci_gate"):  # Again, to show the gate failing.
-                yield step, [*source, "--bot", "broken"]
+            for source, flags in TAKES.get(step.stem, [(MOCK, [])]):
+                yield step, [*(chosen or source), *flags]
 
 
 def _is_litter(path: Path) -> bool:

@@ -18,7 +18,7 @@ class Caller:
         self._sockets: list[socket.socket] = []
 
     def hang_up(self) -> None:
-        """Cut the calls in flight. A server such as Ollama then stops work on them."""
+        """Cut the calls in flight. A server such as Ollama then stops writing."""
         self.gone.set()
         for connection in self._sockets:
             with suppress(OSError):  # That call is over.
