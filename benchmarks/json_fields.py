@@ -3,10 +3,11 @@
 import json
 import sys
 import tempfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from timing import in_turns, timed
+from timing import Timed, in_turns, timed
 
 TYPES = {"order": "string", "wants": "string", "paid": "number", "to": "object"}
 SCHEMA = {
@@ -34,7 +35,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         (schema := Path(folder, "schema.json")).write_text(json.dumps(SCHEMA))
         command = sys.executable, "-m", "evals_lie", "check", "--min-pass", 0.8
-        jobs = [
+        jobs: list[Callable[[], Timed]] = [
             partial(timed, *command, "--schema", schema, write_rows(n, Path(folder)))
             for n in sizes
         ]
