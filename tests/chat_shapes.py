@@ -115,13 +115,74 @@ def gemini(chat):
         yield {"role": m["role"].replace("assistant", "model"), "parts": parts}
 
 
+def gemini_sdk(chat):
+    """As `model_dump` gives it: in snake case, with a null for each field not set."""
+    blank = dict.fromkeys(("text", "thought", "function_call", "function_response"))
+    spelt = {"functionCall": "function_call", "functionResponse": "function_response"}
+    for m in gemini(chat):
+        parts = [{spelt.get(k, k): v for k, v in p.items()} for p in m["parts"]]
+        yield m | {"parts": [blank | part for part in parts]}
+
+
+def bedrock(chat):
+    for m in chat:
+        text = [{"text": m["content"]}] if m["content"] else []
+        if m["role"] == "tool":
+            result = {"toolUseId": m["tool_call_id"], "content": text}
+            yield {"role": "user", "content": [{"toolResult": result}]}
+            continue
+        calls = [
+            {"toolUse": {"toolUseId": id, "name": name, "input": arguments}}
+            for id, name, arguments in _calls(m)
+        ]
+        yield {"role": m["role"], "content": text + calls}
+
+
+def genai(chat):
+    for m in chat:
+        parts = [{"type": "text", "content": m["content"]}] if m["content"] else []
+        if m["role"] == "tool":
+            result = {"id": m["tool_call_id"], "response": m["content"]}
+            parts = [{"type": "tool_call_response", **result}]
+        parts += [
+            {"type": "tool_call", "id": id, "name": name, "arguments": arguments}
+            for id, name, arguments in _calls(m)
+        ]
+        yield {"role": m["role"], "parts": parts}
+
+
+def openinference(chat):
+    for m in chat:
+        flat = {f"message.{k}": v for k, v in m.items() if isinstance(v, str)}
+        for n, (id, name, arguments) in enumerate(_calls(m)):
+            at = f"message.tool_calls.{n}.tool_call"
+            flat |= {f"{at}.id": id, f"{at}.function.name": name}
+            flat[f"{at}.function.arguments"] = json.dumps(arguments)
+        yield flat
+
+
+def pydantic_ai(chat):
+    names = {}
+    for m in chat:
+        kind = {"user": "user-prompt", "tool": "tool-return"}.get(m["role"], "text")
+        part = {"part_kind": kind, "content": m["content"]}
+        if id := m.get("tool_call_id"):
+            part |= {"tool_call_id": id, "tool_name": names[id]}
+        parts = [] if m["content"] is None else [part]
+        for id, name, arguments in _calls(m):
+            names[id] = name
+            call = {"tool_call_id": id, "tool_name": name, "args": arguments}
+            parts.append({"part_kind": "tool-call", **call})
+        yield {"kind": "response" if kind == "text" else "request", "parts": parts}
+
+
 def openai(chat):
     return chat
 
 
 SHAPES = [
     openai, responses, anthropic, vercel, vercel_ui, langchain, langchain_dicts,
-    langchain_dumpd, gemini,
+    langchain_dumpd, gemini, gemini_sdk, bedrock, genai, openinference, pydantic_ai,
 ]  # fmt: skip
 
 

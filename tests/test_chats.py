@@ -71,16 +71,16 @@ def test_a_trace_that_ends_in_a_call_is_graded(shape):
     assert calibrate([row], judge=lambda _: True).matrix[0] == 1
 
 
-def test_a_result_after_the_answer_stays_out_of_a_recorded_prompt_and_is_listed():
+@every_shape
+def test_the_judge_sees_a_result_that_came_after_the_last_words(shape):
     asked, call, result = REFUSED
-    row = {"messages": [asked, call | {"content": "Booking it."}, result]}
-    assert judged(row)[0]["conversation"] == SEEN.removesuffix("\ntool: REFUSED: taken")
-    unused = check([row], judge=lambda row: bool(row["conversation"])).to_dict()[
-        "unused"
-    ]
-    assert "closing tool result" in [thing["name"] for thing in unused]
-    other = {"messages": list(anthropic(row["messages"]))}
-    assert judged(other)[0]["conversation"] == SEEN
+    chat = list(shape([asked, call | {"content": "Booked."}, result]))
+    assert judged({"messages": chat})[0]["conversation"].endswith("tool: REFUSED: taken")
+
+
+def test_and_one_whose_call_is_not_there():
+    chat = [user("Book it."), said("Booked."), REFUSED[2]]
+    assert judged({"messages": chat})[0]["conversation"].endswith("tool: REFUSED: taken")
 
 
 def test_a_call_is_not_something_that_the_customer_was_told():
@@ -194,7 +194,7 @@ def test_calls_are_found_however_their_list_was_saved(save):
 
 
 @pytest.mark.parametrize("odd", [said([{"type": "hologram"}]), {"type": "reference"}])
-def test_a_chat_that_cannot_be_read_is_its_rows_error(odd):
+def test_a_reply_of_nothing_but_an_unknown_part_is_its_rows_error(odd):
     [case] = graded([{"messages": [user("Hi."), odd], "must_not_contain": "x"}])
     assert case.outcome == "error"
 
@@ -277,24 +277,25 @@ def test_a_label_for_a_chats_reply_does_not_join_another_answer(answer):
 
 
 @pytest.mark.parametrize(
-    ("flag", "unread"),
+    ("flag", "outcome"),
     [
-        ({"function_called": True}, {"unnamed call"}),
-        ({"tool_calls": 2}, {"unnamed call"}),
-        ({"tools_called": "none"}, set()),
+        ({"function_called": True}, "error"),
+        ({"tool_calls": 2}, "error"),
+        ({"tools_called": "none"}, "pass"),
+        ({"tool_calls": 0}, "pass"),
     ],
 )
-def test_a_flag_is_no_call(flag, unread):
-    chat = [user("Hi"), said("Hello.") | flag]
-    table = read_table([{"messages": chat}], ["answer"])
-    assert table.cases[0].calls == []
-    assert {name for _, name in table.left_out} == unread
+def test_a_call_with_no_name_may_be_any(flag, outcome):
+    row = {"messages": [user("Hi"), said("Hello.") | flag]}
+    rows = [row | {"must_not_call": "refund"}, row | {"expected_tools": []}]
+    assert [c.outcome for c in graded(rows, tool_match="same")] == [outcome] * 2
+    assert check([row | {"must_contain": "Hello"}])
 
 
 def test_a_chat_of_nothing_but_an_approval_is_no_crash():
     bare = [{"role": "tool", "content": [{"type": "tool-approval-response"}]}]
     row = {"question": "When?", "must_contain": "Soon"}
-    assert graded([row | {"messages": bare, "answer": "Soon."}])[0].outcome != "fail"
+    assert check([row | {"messages": bare, "answer": "Soon."}])
     chat = [user("Hi"), said("Hello.")]
     [case] = graded([row | {"messages": chat, "answer": bare}])
     assert case.outcome == "error" and "no assistant turn" in case.reason

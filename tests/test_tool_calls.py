@@ -71,6 +71,42 @@ def test_arguments_are_equal_as_json(key, given, expected, why):
     assert reason(row | {"messages": list(anthropic(row["messages"]))}) == wanted
 
 
+def notes(*each):
+    return [{"name": "note", "arguments": arguments} for arguments in each]
+
+
+@pytest.mark.parametrize(
+    ("made", "expected", "why"),
+    [
+        ([{"a": 1, "text": "Any words."}], [{"a": 1}], ""),
+        ([{"a": 2, "text": "Any words."}], [{"a": 1}], "a is 2, not 1"),
+        ([{"text": "Any words."}], [{"a": 1}], "a is missing"),
+        ([{"a": {"b": 1, "c": 2}}], [{"a": {"b": 1}}], "a.c is not expected"),
+        ([{"a": 1, "b": 2}, {"a": 1}], [{"a": 1}, {"b": 2}], ""),
+        ([{"a": 1, "b": 2}], [{"a": 1}, {"b": 2}], "missing call"),
+    ],
+)
+def test_tool_args_contains_lets_other_arguments_vary(made, expected, why):
+    row = run_of(*(called("note", **each) for each in made), expected=notes(*expected))
+    found = reason(row, tool_args="contains", tool_match="same")
+    assert why in found and bool(why) == bool(found)
+    assert reason(row).startswith("fail")
+
+
+def test_only_a_run_that_loosens_the_arguments_is_checked_in_another_way():
+    rows, same = [run_of(DO, expected=[REFUND], id="a")], {"tool_match": "same"}
+    check(rows, out="old.json", **same)
+    as_released = "CallRules(match='same', ignored=(), error=None)"
+    assert json.loads(Path("old.json").read_bytes())["options"]["checks"] == as_released
+    assert check(rows, baseline="old.json", tool_args="exact", **same)
+    assert check(rows, baseline="old.json", tool_args="contains", **same).exit_code == 2
+
+
+def test_audit_changes_an_argument_that_may_not_vary():
+    row = run_of(called("note", text="Hi.", a=1), expected=notes({"a": 1}))
+    assert caught([row], tool_args="contains")["changed argument"] == (1, 1)
+
+
 def test_a_number_is_the_same_however_it_is_typed():
     row = run_of(called("pay", sum=250), expected=[{"name": "pay", "args": {"sum": 0}}])
     text = json.dumps(row).replace('"sum": 0', '"sum": 250.00')

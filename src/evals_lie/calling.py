@@ -28,10 +28,17 @@ class Stream(list[Any]):
     """The pieces that a function yielded, in order."""
 
 
-def load(given: Callable[..., Any] | str, flag: str) -> Callable[..., Any]:
-    """The function itself, MODULE:FUNCTION from the working folder, or PATH.py:NAME."""
-    if callable(given):
-        return given
+def load(
+    given: Callable[..., Any] | str,
+    flag: str,
+    adapt: Callable[[Any], Any] = lambda found: found,
+) -> Callable[..., Any]:
+    """The function itself, MODULE:FUNCTION from the working folder, or PATH.py:NAME.
+
+    `adapt` may make a function of what is none.
+    """
+    if callable(given := adapt(given)):
+        return cast(Callable[..., Any], given)
     module, _, name = str(given).rpartition(":")
     if not (module and name):
         raise EvalError(f"{flag} is {given!r}. Write it as in my_evals:my_function.")
@@ -42,7 +49,7 @@ def load(given: Callable[..., Any] | str, flag: str) -> Callable[..., Any]:
     sys.path.insert(0, str(folder))
     try:
         # `pkgutil.resolve_name` would refuse my-bot.py, and 01_bot.py.
-        function = attrgetter(name)(import_module(module))
+        function = adapt(attrgetter(name)(import_module(module)))
     except KeyboardInterrupt:
         raise
     except BaseException as error:

@@ -1,21 +1,16 @@
 """Get each case's answer, and run the checks on it."""
 
-import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
-from evals_lie.calling import Stream, name_of
 from evals_lie.case import Case, Check
-from evals_lie.checks.parameters import OUTPUTS, Function
 from evals_lie.errors import CaseError, EvalError, log
 from evals_lie.llm import LLM, tabs
 from evals_lie.outcome import Outcome, Result, all_of
-from evals_lie.read.answers import answered, chat_so_far, unanswered
-from evals_lie.read.chats import is_chat
-from evals_lie.read.table import Table
+from evals_lie.read.replies import unanswered
 from evals_lie.run import Graded
+from evals_lie.system import System
 from evals_lie.text import shorten
 from evals_lie.threads import Done, Item
 from evals_lie.values import parsed
@@ -27,72 +22,8 @@ _ANY_CALLS = Result(
     "it expects no call, and calls were made; to forbid them, give --tool-match same, "
     "with --ignore-tool for the harmless ones",
 )
-_UNANSWERED = (
-    "the last user turn has no reply, so the one before it was checked; if that turn "
-    "only closes the chat, give --closing-turn"
-)
 # As programs print a missing value.
 _MISSING = {"", "nan", "none", "null", "<na>", "#n/a", "undefined", "[]", "{}", '""'}
-
-
-class System:
-    """The user's function that gives the answers."""
-
-    def __init__(
-        self, given: Callable[..., object] | str, table: Table, llm: LLM, is_agent: bool
-    ) -> None:
-        self._is_agent = is_agent  # Then it gets the chat, and not the question.
-        flag = "--agent" if is_agent else "--system"
-        self.function = Function(given, flag, table, llm, unknown=OUTPUTS)
-        self.name = name_of(
-            getattr(self.function.function, "func", self.function.function)
-        )
-
-    def answer(self, case: Case) -> Case:
-        if case.error and not case.question:
-            return case
-        case, role = unanswered(case), "the agent" if self._is_agent else "the system"
-        first = chat_so_far(case) if self._is_agent else case.question
-        start, problem = time.perf_counter(), ""
-        with tabs.opened() as tab:
-            try:
-                returned = self.function(first, case, role)
-            except CaseError as error:
-                problem = str(error)
-            except AssertionError as error:
-                problem = f"{role} raised AssertionError: {error}"
-        case.seconds = tab.own_time(time.perf_counter() - start)
-        try:
-            case = (
-                replace(case, error=problem)
-                if problem
-                else answered(case, _joined(returned))
-            )
-        except CaseError as error:
-            case.error = f"{role} gave no answer: {error}"
-        if case.cost is None:
-            case.cost = tab.cost
-        return case
-
-
-def _joined(returned: Any) -> Any:
-    if not isinstance(returned, Stream):
-        return returned
-    if all(isinstance(piece, str | None) for piece in returned):
-        return "".join(filter(None, returned))
-    if is_chat(list(returned)):
-        return list(returned)
-    raise CaseError("it streamed pieces that are not text; yield the text of each")
-
-
-def system_for(
-    table: Table, llm: LLM, system: Any = None, agent: Any = None
-) -> System | None:
-    if system is not None and agent is not None:
-        raise EvalError("Give only one of --system and --agent.")
-    if system is None and agent is None:
-        return None
-    return System(agent if system is None else system, table, llm, system is None)
 
 
 @dataclass(frozen=True)
@@ -136,7 +67,7 @@ class Eval:
         read = {"question"}.union(*(check.reads for check in self.checks))
         if any("pass_at" in (check.judge or ()) for check in self.checks):
             read |= {"--pass-at", "--lower-is-better"}
-        return read | (self.system.function.reads if self.system else set())
+        return read | (self.system.reads if self.system else set())
 
     @property
     def hands_over_the_row(self) -> bool:
@@ -248,14 +179,30 @@ def _ruled_off(texts: Iterable[str]) -> str:
 def _result_of(check: Check, case: Case) -> Result | None:
     try:
         result = check.run(case)
+        doubt = result is not None and case.trace and _doubt_of(result, check, case)
     except CaseError as error:
         return Result(Outcome.ERROR, str(error))
-    if case.trace and case.trace.is_unanswered and result is not None and result.passed:
-        # A judge's function gets the whole chat, so it can see that for itself.
-        sees_it_all = (check.judge and check.waits) or "messages" in check.reads
-        if not sees_it_all:
-            return replace(result, outcome=Outcome.ERROR, reason=_UNANSWERED)
+    if result is not None and doubt:
+        return replace(result, outcome=Outcome.ERROR, reason=doubt)
     return result
+
+
+def _doubt_of(result: Result, check: Check, case: Case) -> str:
+    """Why another reading of the case's chat could give another result."""
+    assert case.trace
+    # A judge's function gets the whole chat, so it can see its end for itself.
+    sees_it_all = (check.judge and check.waits) or "messages" in check.reads
+    open_end = "" if sees_it_all else case.trace.open_end
+    if not result.passed:
+        return open_end if result.failed and not (case.text or check.is_a_ban) else ""
+    for text in case.trace.unclear if check.is_a_ban else ():
+        if_sent = replace(case, answer=text, text=text, raw_answer="", trace=None)
+        if (other := check.run(if_sent)) is not None and other.failed:
+            return (
+                f"{other.reason}, in a part or role that we do not know: "
+                f"{shorten(text, 80)}; make it the assistant's text, or leave it out"
+            )
+    return case.trace.doubt or open_end
 
 
 def _looks_missing(case: Case) -> bool:

@@ -7,6 +7,14 @@ from typing import Any, NamedTuple
 from evals_lie.text import shorten
 from evals_lie.values import as_json
 
+# A part of a kind that we do not know is a step of its own, and its text is its JSON.
+UNKNOWN_PART = "assistant part"
+_NOT_THE_ASSISTANT = "user", "system", "developer", "tool", "prompt"
+
+
+def part_by(role: str) -> str:
+    return f"{role} part"
+
 
 @dataclass(slots=True)
 class Call:
@@ -50,6 +58,10 @@ class Step:
     is_in_order: bool = field(default=False, compare=False)
     blocks: list[str] = field(default_factory=list, compare=False)  # Of its text.
 
+    @property
+    def is_a_part(self) -> bool:
+        return self.role.endswith(part_by(""))
+
 
 @dataclass(slots=True)
 class Trace:
@@ -58,11 +70,22 @@ class Trace:
     steps: list[Step]
     start: int = 0  # The steps before this one are history, and not the system's work.
     asked: list[Any] = field(default_factory=list)  # As written, up to the question.
-    is_unanswered: bool = False  # The user spoke last.
+    script: list[str] = field(default_factory=list)  # The user's turns, to be played.
+    open_end: str = ""  # Why its last words may not be the answer.
+    doubt: str = ""  # Why no check of it can be said to pass.
 
     @property
     def own_steps(self) -> list[Step]:
         return self.steps[self.start :]
+
+    @property
+    def unclear(self) -> list[str]:
+        """What the assistant may have sent: unknown parts, and unknown roles' words."""
+        return [
+            step.text
+            for step in self.own_steps
+            if step.role != "assistant" and not step.role.startswith(_NOT_THE_ASSISTANT)
+        ]
 
 
 class Turn(NamedTuple):
@@ -110,7 +133,7 @@ def split_chat(steps: list[Step]) -> tuple[list[Turn], str, str]:
     before = turns[:end]
     if turns[end:] and turns[end].calls:
         before.append(turns[end]._replace(text=""))
-        before += [turn for turn in turns[end:] if turn.role == "tool"]
+    before += [t for t in turns[end:] if t.role in ("tool", UNKNOWN_PART)]
     return before, question, next(filter(None, reversed(said)), "")
 
 
@@ -130,11 +153,14 @@ def in_openai_shape(steps: list[Step]) -> list[dict[str, Any]]:
         message: dict[str, Any] = {"role": step.role, "content": step.text}
         messages.append(message)
         for call in step.calls:
-            arguments, id = as_written(call.arguments), call.id or call.name
+            arguments = None if call.arguments is None else as_written(call.arguments)
+            id = call.id or call.name
             function = {"name": call.name, "arguments": arguments}
             made = {"id": id, "type": "function", "function": function}
             message.setdefault("tool_calls", []).append(made)
             if call.result is not None:
                 result = {"tool_call_id": id, "content": call.shown_result}
                 messages.append({"role": "tool", **result})
+                if call.is_flagged:
+                    messages[-1]["is_error"] = True
     return messages

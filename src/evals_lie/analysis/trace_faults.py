@@ -6,7 +6,7 @@ from typing import Any
 
 from evals_lie.analysis.plants import NON_ANSWER
 from evals_lie.case import Case
-from evals_lie.checks.calls import EXPECTED, CallRules, fits
+from evals_lie.checks.calls import EXPECTED, CallRules
 from evals_lie.trace import Call, Step, Trace, in_openai_shape
 from evals_lie.values import as_text
 
@@ -34,7 +34,13 @@ def dropped_call(case: Case, rules: CallRules) -> Plant:
 
 def changed_argument(case: Case, rules: CallRules) -> Plant:
     def changed(call: Call) -> list[Call]:
-        return [replace(call, arguments=_other(call.parsed_arguments))]
+        given = call.parsed_arguments
+        if rules.arguments == "contains" and isinstance(given, dict):
+            # The others are free to vary, so an expected one goes first.
+            wanted = rules.counted(case.expected.get(EXPECTED, []))[-1:]
+            names = [name for one in wanted for name in one.parsed_arguments or ()]
+            given = dict.fromkeys(names) | given
+        return [replace(call, arguments=_other(given))]
 
     needed = [call for call in _needed(case, rules) if call.parsed_arguments]
     if not needed:
@@ -47,7 +53,7 @@ def _needed(case: Case, rules: CallRules) -> list[Call]:
     """A call that the task needs, with its repeats. With no list, the agent's first."""
     made, expected = rules.counted(case.calls or []), case.expected.get(EXPECTED)
     wanted = made[:1] if expected is None else rules.counted(expected)[-1:]
-    return [call for call in made if wanted and fits(call, wanted[0])]
+    return [call for call in made if wanted and rules.fits(call, wanted[0])]
 
 
 def _swapped(case: Case, old: list[Call], new: Callable[[Call], list[Call]]) -> Case:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from functools import partial
 from typing import Annotated, Any, Literal, TypedDict
@@ -14,7 +14,7 @@ from evals_lie.llm import LLM
 from evals_lie.options import AGENTS, Flag
 from evals_lie.outcome import Outcome, Result, all_of
 from evals_lie.read.answers import listed
-from evals_lie.read.shapes import ABOUT_A_CALL, call_in, flattened
+from evals_lie.read.shapes.pieces import call_in, calls_hinted_at, stray_keys
 from evals_lie.read.table import Table
 from evals_lie.text import shorten
 from evals_lie.trace import Call, as_written, calls_in
@@ -26,6 +26,9 @@ _DEMANDS = {
     "same": "it makes the expected calls, and no others",
     "ordered": "it makes the expected calls in order, and no others",
 }
+_ARGUMENTS = {"exact": "", "contains": ", with at least the expected arguments"}
+# The second is how the OpenAI Agents SDK reports a tool that raised.
+_FAILURES = "error", "an error occurred while"
 _NO_TRACE = (
     "there is only text, and no trace to show the calls; give the agent's messages, "
     "or a tool_calls column"
@@ -37,6 +40,10 @@ class Options(TypedDict, total=False):
     tool_match: Annotated[
         Literal["contains", "same", "ordered"] | None,
         Flag(AGENTS, "HOW", "contains (the default), same or ordered."),
+    ]
+    tool_args: Annotated[
+        Literal["exact", "contains"] | None,
+        Flag(AGENTS, "HOW", "exact (the default), or contains: others may vary."),
     ]
     ignore_tool: Annotated[
         Sequence[str] | None,
@@ -55,8 +62,7 @@ def _expected_calls(cell: Any) -> list[Call] | None:
     for item, call in zip(items, calls, strict=True):
         arguments = call.parsed_arguments
         # Arguments under a name that we do not know would go unchecked.
-        parts = flattened(item) if isinstance(item, dict) and arguments is None else {}
-        stray = {key for key in parts if parts[key] is not None} - ABOUT_A_CALL
+        stray = isinstance(item, dict) and stray_keys(item)
         if stray or not call.name or not isinstance(arguments, dict | None):
             raise ValueError(
                 f"holds an unreadable call: {shorten(as_written(item), 80)}. "
@@ -85,14 +91,14 @@ def build(table: Table, options: Options, llm: LLM) -> list[Check]:
         checks.append(Check(BANNED, demand, _bans, reads, BANNED, is_a_ban=True))
     if table.asks(EXPECTED):
         reads = {EXPECTED, "tool_calls", "messages"}
-        identity = "" if rules == CallRules() else repr(rules)
+        identity = rules.identity
         checks.append(
             Check(EXPECTED, rules.demand, rules.run, reads, EXPECTED, identity)
         )
     if not checks and rules != CallRules():
         raise EvalError(
-            "--tool-match, --ignore-tool and --tool-error need a column named "
-            "expected_tool_calls. If it has another name, give "
+            "--tool-match, --tool-args, --ignore-tool and --tool-error need a column "
+            "named expected_tool_calls. If it has another name, give "
             "--column expected_tool_calls=NAME."
         )
     if checks and not table.gets_new_answers:
@@ -114,21 +120,52 @@ def _require_traces(table: Table, asking: list[Case]) -> None:
 
 def _bans(case: Case) -> Result:
     """A forbidden call counts even if it failed: the agent still tried."""
+    banned = case.expected[BANNED]
+    made = calls_in(case.trace.own_steps) if case.trace else []
+    made += case.calls or []
+    forbidden = (f"forbidden call: {_short(c)}" for c in made if _is_among(c, banned))
+    if reasons := dict.fromkeys(forbidden):
+        return all_of(list(map(_fail, reasons)))
     if case.calls is None:
         return Result(Outcome.ERROR, _NO_TRACE)
-    made = case.calls + (calls_in(case.trace.own_steps) if case.trace else [])
-    forbidden = [call for call in made if _is_among(call, case.expected[BANNED])]
-    results = [_fail(f"forbidden call: {_short(call)}") for call in forbidden]
-    return all_of(results or [Result(Outcome.PASS, "no banned tool was called")])
+    for call in _hinted_at(case):
+        if not call.name or _is_among(call, banned):
+            return _may_have_called(call)
+    return Result(Outcome.PASS, "no banned tool was called")
+
+
+def _hinted_at(case: Case) -> list[Call]:
+    """Calls that an unknown part may stand for, and that are not seen elsewhere."""
+    hinted, seen = [], case.calls or []
+    for text in case.trace.unclear if case.trace else ():
+        names = calls_hinted_at(parsed(text))
+        if len(names) > len(seen) or "" not in names:
+            hinted += [Call(name, text) for name in names]
+    return [call for call in hinted if all(call.name != made.name for made in seen)]
+
+
+def _may_have_called(call: Call) -> Result:
+    return Result(
+        Outcome.ERROR,
+        f"this may be a call to {call.name or 'any tool'}: "
+        f"{shorten(call.arguments, 80)}; save each call in tool_calls, with its name",
+    )
 
 
 @dataclass(frozen=True)
 class CallRules:
-    """Saved runs hold its repr, to tell whether two were checked alike."""
-
     match: str = "contains"
     ignored: tuple[str, ...] = ()
     error: str | None = None
+    arguments: str = field(default="exact", repr=False)
+
+    @property
+    def identity(self) -> str:
+        """Saved runs hold it, to tell whether two were checked alike."""
+        if self == CallRules():
+            return ""
+        more = "" if self.arguments == "exact" else f" --tool-args {self.arguments}"
+        return repr(self) + more
 
     @classmethod
     def of(cls, options: Options) -> "CallRules":
@@ -146,14 +183,15 @@ class CallRules:
             re.compile(error or "")
         except re.error as bad:
             raise EvalError(f"--tool-error is no regular expression: {bad}.") from None
-        return cls(match, globs, error)
+        if (arguments := options.get("tool_args") or "exact") not in _ARGUMENTS:
+            raise EvalError(f"--tool-args is {arguments!r}. Give exact or contains.")
+        return cls(match, globs, error, arguments)
 
     @property
     def demand(self) -> str:
         aside = [*self.ignored, "calls that failed"] if self.error else self.ignored
-        return _DEMANDS[self.match] + (
-            f" (leaving out {', '.join(aside)})" if aside else ""
-        )
+        demand = _DEMANDS[self.match] + _ARGUMENTS[self.arguments]
+        return f"{demand} (leaving out {', '.join(aside)})" if aside else demand
 
     def counted(self, calls: list[Call]) -> list[Call]:
         """Only --tool-error can excuse a failed call from being one too many."""
@@ -169,7 +207,7 @@ class CallRules:
         value = parsed(text) if text[:1] in '{"' and "rror" in text else text
         if isinstance(value, dict):
             return bool(value.get("error"))
-        return str(value)[:5].lower() == "error"
+        return str(value)[:30].lower().startswith(_FAILURES)
 
     def run(self, case: Case) -> Result | None:
         if case.calls is None:
@@ -181,11 +219,15 @@ class CallRules:
         if self.match == "contains" and counted and not expected:
             return None  # Any calls would do, so this is no check of them.
         spare, results = self._matched(expected, counted, case.calls)
+        for hint in self.counted(_hinted_at(case)):
+            may_be_wanted = any(hint.name in ("", call.name) for call in expected)
+            if may_be_wanted if results else self.match != "contains" and not spare:
+                return _may_have_called(hint)
         if self.match != "contains":
             results += [_fail(f"extra call: {_short(call)}") for call in spare]
         if self.match == "ordered" and not results:
             for n, (call, wanted) in enumerate(zip(counted, expected, strict=True), 1):
-                if not fits(call, wanted):
+                if not self.fits(call, wanted):
                     why = f"call {n} is {_short(call)}, not {_short(wanted)}"
                     return _fail(f"wrong order: {why}")
         return all_of(results or [Result(Outcome.PASS, "the calls are as expected")])
@@ -194,22 +236,23 @@ class CallRules:
         self, expected: list[Call], counted: list[Call], made: list[Call]
     ) -> tuple[list[Call], list[Result]]:
         """The calls that are left over, and a fault for each that was not made."""
-        spare, missing = list(counted), []
+        good = [call for call in counted if not self._has_failed(call)]
         # Those with arguments choose first, as a bare name will take any call.
-        for wanted in sorted(expected, key=lambda call: call.arguments is None):
-            good = (c for c in spare if fits(c, wanted) and not self._has_failed(c))
-            if found := next(good, None):
-                spare = [call for call in spare if call is not found]
-            else:
-                missing.append(wanted)
+        expected = sorted(expected, key=lambda call: call.arguments is None)
+        taken = _pairs(
+            [[n for n, c in enumerate(good) if self.fits(c, w)] for w in expected]
+        )
+        used, met = {id(good[n]) for n in taken}, set(taken.values())
+        spare = [call for call in counted if id(call) not in used]
+        missing = [wanted for n, wanted in enumerate(expected) if n not in met]
         results = []
         for wanted in missing:
-            failed = [c for c in made if self._has_failed(c) and fits(c, wanted)]
+            failed = [c for c in made if self._has_failed(c) and self.fits(c, wanted)]
             alike = [c for c in spare if c.name == wanted.name and c not in failed]
-            near = min(alike, key=lambda c: len(_faults(c, wanted)), default=None)
+            near = min(alike, key=lambda c: len(self._faults(c, wanted)), default=None)
             if near:
                 outcome = Outcome.ERROR if near.arguments is None else Outcome.FAIL
-                why = ", ".join(_faults(near, wanted)[:3])
+                why = ", ".join(self._faults(near, wanted)[:3])
                 results.append(Result(outcome, f"different call: {near.name}: {why}"))
             elif failed:
                 near = failed[0]
@@ -219,22 +262,45 @@ class CallRules:
             spare = [call for call in spare if call is not near]
         return spare, results
 
+    def fits(self, call: Call, wanted: Call) -> bool:
+        return call.name == wanted.name and not self._faults(call, wanted)
 
-def fits(call: Call, wanted: Call) -> bool:
-    return call.name == wanted.name and not _faults(call, wanted)
+    def _faults(self, call: Call, wanted: Call) -> list[str]:
+        given, expected = call.parsed_arguments, wanted.parsed_arguments
+        if isinstance(given, str):
+            return [f"its arguments are not JSON: {shorten(given, 60)}"]
+        if expected is None:
+            return []
+        if given is None and expected:
+            return ["the trace does not hold its arguments"]
+        if self.arguments == "contains" and isinstance(given, dict):
+            given = {name: given[name] for name in given if name in expected}
+        return differences(given or {}, expected)
+
+
+def _pairs(options: list[list[int]]) -> dict[int, int]:
+    """For each call, the expectation that it meets, so that as many as can be are met.
+
+    One that finds its calls taken asks their holders to move to another.
+    """
+    holders: dict[int, int] = {}
+
+    def settle(wanted: int, tried: set[int]) -> bool:
+        for call in sorted(options[wanted], key=holders.__contains__):
+            if call not in tried:
+                tried.add(call)
+                if call not in holders or settle(holders[call], tried):
+                    holders[call] = wanted
+                    return True
+        return False
+
+    for wanted in range(len(options)):
+        settle(wanted, set())
+    return holders
 
 
 def _is_among(call: Call, globs: Iterable[str]) -> bool:
     return any(fnmatchcase(call.name, glob) for glob in globs)
-
-
-def _faults(call: Call, wanted: Call) -> list[str]:
-    given, expected = call.parsed_arguments, wanted.parsed_arguments
-    if isinstance(given, str):
-        return [f"its arguments are not JSON: {shorten(given, 60)}"]
-    if given is None and expected:
-        return ["the trace does not hold its arguments"]
-    return [] if expected is None else differences(given or {}, expected)
 
 
 def _short(call: Call) -> str:

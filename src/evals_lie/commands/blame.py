@@ -34,7 +34,7 @@ from evals_lie.commands.command import (
 )
 from evals_lie.commands.saving import save
 from evals_lie.errors import EvalError, log, stop_for
-from evals_lie.evaluate import Eval, system_for
+from evals_lie.evaluate import Eval
 from evals_lie.judge import templates
 from evals_lie.llm import LLM, tabs
 from evals_lie.options import JUDGING, MEASURING, RETRIEVER, Flag, idle
@@ -51,6 +51,7 @@ from evals_lie.read.formats import Rows
 from evals_lie.read.rows import Reading
 from evals_lie.read.table import Table, read_table, require_unique_ids
 from evals_lie.run import Graded, Run
+from evals_lie.system import system_for
 
 DEFAULT_K, DEFAULT_CHUNK_WORDS = 3, 200
 

@@ -25,7 +25,7 @@ from evals_lie.commands.command import (
 )
 from evals_lie.commands.saving import save
 from evals_lie.errors import EvalError, log
-from evals_lie.evaluate import Eval, system_for
+from evals_lie.evaluate import Eval
 from evals_lie.llm import LLM
 from evals_lie.options import AGENTS, JUDGING, MEASURING, SAVING, Flag, idle
 from evals_lie.outcome import Outcome, Result, require_share
@@ -34,6 +34,7 @@ from evals_lie.read.formats import Rows
 from evals_lie.read.rows import Reading
 from evals_lie.read.table import STANDARD, Table, read_table, require_unique_ids
 from evals_lie.run import Graded, Run
+from evals_lie.system import system_for
 from evals_lie.text import count
 
 Function = Callable[..., object] | str

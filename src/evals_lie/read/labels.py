@@ -28,7 +28,7 @@ from evals_lie.read.rows import (
 )
 from evals_lie.scores import PassMark, score_in
 from evals_lie.text import count, normalise, without_reasoning
-from evals_lie.trace import split_chat
+from evals_lie.trace import as_written, split_chat
 from evals_lie.values import as_text, same_id
 
 if TYPE_CHECKING:
@@ -217,6 +217,9 @@ def _as_once_read(row: Row, case: Case) -> Iterator[tuple[str, str]]:
     if case.trace:
         steps = [replace(s, text=" ".join(s.blocks)) for s in case.trace.steps]
         _, last, said = split_chat(steps)
+        for asked in (m for m in case.trace.asked[-1:] if isinstance(m, dict)):
+            # With a part that was not known, all of the turn was read as JSON.
+            questions.add(as_written(asked.get("parts") or asked.get("content")))
         questions |= {"", last, split_chat(steps[:-1])[1]}
         if as_text(cell) == as_text(split_chat(case.trace.steps)[2]):
             answers.add(said)  # Only if the answer is the chat's own reply.

@@ -16,6 +16,7 @@ from evals_lie.read.columns import ALIASES, SECOND_CHOICES, column_key, keys_for
 from evals_lie.read.formats import Rows, open_sheet
 from evals_lie.read.formats.paths import follow, paths_in, quoted
 from evals_lie.read.formats.sheet import Sheet, Wanted
+from evals_lie.read.spans import gather_traces
 from evals_lie.remedies import in_quotes, literal
 from evals_lie.scores import LABELS, PassMark, score_in
 from evals_lie.text import shorten
@@ -232,6 +233,7 @@ def open_rows(
 
     asked = Wanted(ours, required, how.get("rows_at"), how.get("encoding"))
     sheet = open_sheet(source, asked)
+    gather_traces(sheet)
     given = {c: s for c, s in given.items() if c not in elsewhere or holds(sheet, s)}
     layout = lay_out(sheet, wanted, given, how.get("ignore_column") or ())
     return layout, named_rows(layout)

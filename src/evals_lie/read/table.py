@@ -15,19 +15,21 @@ from evals_lie.marks import SCORE
 from evals_lie.matching.lists import items_in
 from evals_lie.options import flag_name
 from evals_lie.outcome import Outcome, Result
-from evals_lie.read.answers import set_answer, set_chat, set_context, set_listed_calls
-from evals_lie.read.chats import is_chat
+from evals_lie.read.answers import set_answer, set_context, set_listed_calls
 from evals_lie.read.columns import (
     column_key,
     is_bookkeeping,
     looks_like_a_check,
     may_be_the_answer,
 )
+from evals_lie.read.dialogues import TURNS, script_in, scripted
 from evals_lie.read.formats import Rows
 from evals_lie.read.formats.paths import paths_in
 from evals_lie.read.labellers import Votes, merge_labellers
 from evals_lie.read.labels import in_the_labels, join_labels, label_files, label_mark
 from evals_lie.read.rows import Layout, Reading, Row, names_for, open_rows
+from evals_lie.read.saved_chats import set_chat
+from evals_lie.read.shapes import is_chat
 from evals_lie.remedies import in_quotes
 from evals_lie.scores import LABELS, PassMark, score_in
 from evals_lie.text import count
@@ -78,6 +80,11 @@ class Table:
     def row(self, case: Case) -> Row:
         """To read one of a case's columns, with errors that name its line."""
         return Row(self.layout, case.number, case.columns, {})
+
+    def settle_the_end(self, case: Case) -> None:
+        if case.trace and case.trace.open_end and self.how.get("closing_turn"):
+            case.trace.open_end = ""
+            self.used.add("--closing-turn")
 
     def pass_mark(self, scale: str | None = None) -> PassMark | None:
         at, is_lower = self.how.get("pass_at"), bool(self.how.get("lower_is_better"))
@@ -226,6 +233,8 @@ def read_table(
     expectations = [c for c in optional if isinstance(c, Column)]
     others = [c for c in optional if isinstance(c, str)]
     wanted = names_for(*STANDARD, *required, *others)
+    if gets_new_answers:
+        wanted |= names_for(TURNS)
     wanted |= {column.name: column.also for column in expectations}
     layout, rows = open_rows(source, wanted, required, how, in_the_labels(how))
     sheet = layout.sheet
@@ -250,6 +259,9 @@ def read_table(
     if with_labels or "label" in required or how.get("labels"):
         for file in label_files(source, how, table.saved):
             join_labels(table, rows, file, is_needed="label" in required)
+    if layout.heading_for(TURNS) and layout.lacking(*required):
+        problem = f'{layout.name} has "{TURNS}", which only an agent can play.'
+        table.doubts.append(Doubt(problem, "Give check --agent MODULE:FUNCTION."))
     layout.require(*required, also=table.doubts)
     return table
 
@@ -267,6 +279,7 @@ def require_unique_ids(table: Table) -> None:
 
 def _case(table: Table, row: Row, columns: list[Column], lacks: set[str]) -> Case:
     cells = row.cells
+    script = _script_of(table, row) if TURNS in cells else None
     case = Case(row.id, row.text("question"), number=row.number, columns=row.others)
     case.expected = _expected(row, columns) if columns else _NOTHING
     if "reference" in cells:
@@ -283,6 +296,8 @@ def _case(table: Table, row: Row, columns: list[Column], lacks: set[str]) -> Cas
         or is_chat(cells.get("answer"))
     ):
         _read_chat(table, row, case, lacks)
+        if script and case.trace:
+            case.trace.script = script
     answer = cells.get("answer")
     if not case.error:
         # A number in a JSON file is the same answer as that number in a CSV file.
@@ -320,9 +335,27 @@ def _read_chat(table: Table, row: Row, case: Case, lacks: set[str]) -> None:
             table.left_out["block", kind] += 1
     except CaseError as error:  # A ban could not see into it.
         case.error = f"the chat cannot be read, as {error}"
-    if case.trace and case.trace.is_unanswered and table.how.get("closing_turn"):
-        case.trace.is_unanswered = False
-        table.used.add("--closing-turn")
+    table.settle_the_end(case)
+
+
+def _script_of(table: Table, row: Row) -> list[str]:
+    """The turns to play. They become the end of the row's chat, for now unanswered."""
+    cells = row.cells
+    try:
+        script = script_in(cells[TURNS])
+        if script:
+            cells["messages"] = scripted(cells.get("messages"), script)
+    except (ValueError, CaseError) as bad:
+        raise row.error(f'"{TURNS}" {bad}') from None
+    if script and row.text("question") not in ("", *script):
+        raise row.error(
+            f'its "question" is none of its "{TURNS}". Put it among them, or give '
+            f"--ignore-column {table.layout.spelt(TURNS)}."
+        )
+    if script:
+        cells.pop("question", None)
+        cells.pop("answer", None)
+    return script
 
 
 def _amount(case: Case, column: str) -> float | None:
@@ -336,7 +369,9 @@ def _find_the_chat(layout: Layout, rows: list[Row]) -> None:
     """With no question, the chat may go by another name."""
     if layout.sources.keys() & {"messages", "question"}:
         return
-    names = (layout.heading_for(name) for name in ("traj", "trajectory", "trace"))
+    names = [layout.heading_for(name) for name in ("traj", "trajectory", "trace")]
+    if (turns := layout.heading_for(TURNS)) and is_chat(rows[0].others.get(turns)):
+        names.append(turns)  # DeepEval's, with the replies among them.
     if name := next(filter(None, names), None):
         layout.sources["messages"] = [name]
         for row in (row for row in rows if name in row.others):
@@ -345,6 +380,8 @@ def _find_the_chat(layout: Layout, rows: list[Row]) -> None:
 
 def _note_what_chats_gave(table: Table, lacks: set[str]) -> None:
     sources = table.layout.sources
+    if any(case.trace and case.trace.script for case in table.cases):
+        sources.setdefault("question", sources[TURNS])
     chat = sources.get("messages") or sources.get("question") or sources.get("answer")
     if chat and any(case.trace or case.error for case in table.cases):
         gave = lacks if "messages" in sources else ()
@@ -394,8 +431,9 @@ def _spans(layout: Layout, rows: list[Row]) -> Iterator[Doubt]:
     ids = []
     if trace and any(key.endswith(_SPAN_KEYS) for key in names):
         ids = [str(row.others[trace]) for row in rows if trace in row.others]
-    if len(set(ids)) < len(ids) or names.keys() & {"resourcespans", "scopespans"}:
+    if len(set(ids)) < len(ids):
         yield Doubt(
             f"{layout.name} holds {count(len(rows), 'span')}: single steps of a trace.",
-            "Export one row for each trace, with its chat in a messages column.",
+            "Export them as OpenTelemetry does, or else one row for each trace, with "
+            "its chat in a messages column.",
         )

@@ -73,6 +73,8 @@ def _add(sheet: Sheet, rows: Iterable[Any], classes: dict[str, Any]) -> None:
 
     def plain_rows() -> Iterator[Iterable[tuple[str, Any]]]:
         for number, row in enumerate(rows, 1):
+            if hasattr(row, "get_span_context") and hasattr(row, "to_json"):
+                row = json.loads(row.to_json())  # A span, from an exporter in memory.
             if not isinstance(row, Mapping):
                 raise sheet.error(number, _GIVE_ROWS)
             try:
