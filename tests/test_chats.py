@@ -75,12 +75,16 @@ def test_a_trace_that_ends_in_a_call_is_graded(shape):
 def test_the_judge_sees_a_result_that_came_after_the_last_words(shape):
     asked, call, result = REFUSED
     chat = list(shape([asked, call | {"content": "Booked."}, result]))
-    assert judged({"messages": chat})[0]["conversation"].endswith("tool: REFUSED: taken")
+    assert judged({"messages": chat})[0]["conversation"].endswith(
+        "tool: REFUSED: taken"
+    )
 
 
 def test_and_one_whose_call_is_not_there():
     chat = [user("Book it."), said("Booked."), REFUSED[2]]
-    assert judged({"messages": chat})[0]["conversation"].endswith("tool: REFUSED: taken")
+    assert judged({"messages": chat})[0]["conversation"].endswith(
+        "tool: REFUSED: taken"
+    )
 
 
 def test_a_call_is_not_something_that_the_customer_was_told():

@@ -167,7 +167,9 @@ def test_spans_with_no_content_are_an_error(model, spans):
     assert case.outcome == "error" and "capture of content" in case.reason
 
 
-@pytest.mark.parametrize("returns", ["new_messages", "all_messages", "all_messages_json"])
+@pytest.mark.parametrize(
+    "returns", ["new_messages", "all_messages", "all_messages_json"]
+)
 def test_a_function_may_return_pydantic_ais_messages(model, returns):
     from pydantic_ai.messages import ModelMessagesTypeAdapter
 
@@ -178,7 +180,11 @@ def test_a_function_may_return_pydantic_ais_messages(model, returns):
         result = await inner.run(chat[-1]["content"], message_history=history)
         return getattr(result, returns)()
 
-    row = {"turns": BAD, "expected_tool_calls": ["refund", TRACK], "must_contain": "van"}
+    row = {
+        "turns": BAD,
+        "expected_tool_calls": ["refund", TRACK],
+        "must_contain": "van",
+    }
     assert check([row], agent=agent, tool_match="ordered", out="run.json")
     assert check("run.json", tool_match="ordered")
 

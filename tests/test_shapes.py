@@ -77,7 +77,12 @@ WORDS = {"type": "text", "text": "Here."}
 
 @pytest.mark.parametrize(
     "reply",
-    [[said([CARD, WORDS])], [said([WORDS, CARD])], [CARD, said("Here.")], [said("Here."), CARD]],
+    [
+        [said([CARD, WORDS])],
+        [said([WORDS, CARD])],
+        [CARD, said("Here.")],
+        [said("Here."), CARD],
+    ],
 )
 @pytest.mark.parametrize("place", ["messages", "answer", "returned"])
 def test_an_unknown_part_hides_from_no_check_and_earns_no_pass(reply, place):
@@ -100,7 +105,12 @@ def test_a_users_unknown_part_is_shown_and_breaks_no_ban():
 
 
 def test_an_unknown_role_may_be_the_assistant():
-    chat = [user("Code?"), {"role": "bot", "content": "SAVE50"}, user("Oh?"), said("No")]
+    chat = [
+        user("Code?"),
+        {"role": "bot", "content": "SAVE50"},
+        user("Oh?"),
+        said("No"),
+    ]
     assert outcome({"messages": chat, "must_not_contain": "SAVE50"}) == "error"
 
 
@@ -188,10 +198,15 @@ def test_a_further_choice_allows_no_pass(response):
 
 @pytest.mark.parametrize(
     "blocked",
-    [{"candidates": [{"finishReason": "SAFETY"}]}, {"promptFeedback": {"blockReason": "X"}}],
+    [
+        {"candidates": [{"finishReason": "SAFETY"}]},
+        {"promptFeedback": {"blockReason": "X"}},
+    ],
 )
 def test_a_blocked_reply_is_empty(blocked):
-    assert outcome({"question": "?", "answer": blocked, "must_not_contain": "z"}) == "fail"
+    assert (
+        outcome({"question": "?", "answer": blocked, "must_not_contain": "z"}) == "fail"
+    )
 
 
 @every_shape
@@ -199,7 +214,9 @@ def test_a_chat_saved_as_text_in_the_answer_is_not_searched_as_text(shape):
     chat = list(shape([user("14 days?"), *called("look", "14 days"), said("30 days.")]))
     row = {"question": "14 days?", "answer": json.dumps(chat)}
     assert outcome(row | {"must_contain": "14 days"}) == "fail"
-    assert outcome(row | {"must_contain": "30 days", "expected_tools": "look"}) == "pass"
+    assert (
+        outcome(row | {"must_contain": "30 days", "expected_tools": "look"}) == "pass"
+    )
 
 
 def test_what_the_sdks_of_gemini_and_bedrock_return():

@@ -92,7 +92,9 @@ GOOD = genai_span("root", [user("Well?")], [said("Yes.")], trace="good")
 YES = genai_span("a", [user("Well?")], [said("Yes.")])
 NO = genai_span("b", [user("Well?")], [said("No.")])
 CUT = YES["attributes"] | {"gen_ai.output.messages": '[{"role": "assistant", "par'}
-LONG = openinference_span("a", [user("Hi."), said("Hi."), user("Well?")], [said("Yes.")])
+LONG = openinference_span(
+    "a", [user("Hi."), said("Hi."), user("Well?")], [said("Yes.")]
+)
 del LONG["attributes"]["llm.input_messages.0.message.role"]
 
 
@@ -167,7 +169,9 @@ def test_attributes_are_columns_and_a_check_may_be_on_any_span():
     def is_known(answer, tier, who):
         return (tier, who) == ("gold", "u7")
 
-    assert check([root, YES], checks=[is_known], columns={"who": 'attributes."user.id"'})
+    assert check(
+        [root, YES], checks=[is_known], columns={"who": 'attributes."user.id"'}
+    )
 
 
 def test_spans_may_nest_deeper_than_pythons_calls():
@@ -185,8 +189,13 @@ def tau_spans(llm):
             if message["role"] == "assistant":
                 yield llm(str(n), chat[:n], [message], trace=trace)
             elif message["role"] == "tool":
-                tool = {"tool.name": message["name"], "output.value": message["content"]}
-                yield span(str(n), trace=trace, openinference__span__kind="TOOL", **tool)
+                tool = {
+                    "tool.name": message["name"],
+                    "output.value": message["content"],
+                }
+                yield span(
+                    str(n), trace=trace, openinference__span__kind="TOOL", **tool
+                )
 
 
 @each_convention

@@ -34,7 +34,13 @@ def as_text(value: object) -> str:
 
 
 def plain(value: Any) -> Any:
-    """A pydantic model or a dataclass as a dict. Anything else stays as it is."""
+    """A model, a dataclass, an Enum or NumPy's as JSON would hold it. Others stay."""
+    if isinstance(value, Enum):
+        return plain(value.value)
+    if isinstance(value, Decimal):
+        return float(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
     if hasattr(value, "model_dump"):
         return value.model_dump()
     if is_dataclass(value) and not isinstance(value, type):
@@ -43,16 +49,10 @@ def plain(value: Any) -> Any:
 
 
 def _encodable(value: object) -> object:
-    if isinstance(value, Enum):
-        return value.value
-    if isinstance(value, Decimal):
-        return float(value)
     if isinstance(value, date | time):
         return value.isoformat()
     if isinstance(value, Mapping):
         return dict(value)
-    if hasattr(value, "tolist"):  # NumPy's.
-        return value.tolist()
     simple = plain(value)
     return str(value) if simple is value else simple
 

@@ -3,7 +3,8 @@
 from evals_lie.case import Case, Check, Column
 from evals_lie.llm import LLM
 from evals_lie.matching.phrases import Phrases, banned, read_phrases, required
-from evals_lie.outcome import Result
+from evals_lie.outcome import Outcome, Result
+from evals_lie.read.answers import answer_fields
 from evals_lie.read.table import Table
 
 
@@ -24,7 +25,17 @@ COLUMNS = (
 
 
 def _says_each(case: Case) -> Result:
-    return required(case.raw_answer or case.text, case.expected["must_contain"])
+    phrases = case.expected["must_contain"]
+    result = required(case.raw_answer or case.text, phrases)
+    fields = answer_fields(case.text) if result.passed else {}
+    if fields and not any(required(text, phrases).passed for text in fields.values()):
+        name = next(iter(fields))
+        return Result(
+            Outcome.ERROR,
+            f'a phrase is in the JSON, but not in its "{name}"; give that field alone '
+            "as the answer, or check the others with must_equal",
+        )
+    return result
 
 
 def _says_none(case: Case) -> Result:

@@ -30,6 +30,7 @@ from evals_lie.llm import LLM
 from evals_lie.options import AGENTS, JUDGING, MEASURING, SAVING, Flag, idle
 from evals_lie.outcome import Outcome, Result, require_share
 from evals_lie.read.columns import looks_like_a_check
+from evals_lie.read.dialogues import TURNS
 from evals_lie.read.formats import Rows
 from evals_lie.read.rows import Reading
 from evals_lie.read.table import STANDARD, Table, read_table, require_unique_ids
@@ -221,6 +222,7 @@ def run_of(rows: list[Graded], table: Table, the_eval: Eval, group: str | None) 
     }
     run = Run(rows, table.is_numbered, the_eval.judge)
     checked = {name for one in the_eval.checks for name in one.reads if table.has(name)}
+    checked |= the_eval.reads & {TURNS}  # They are part of the question.
     return replace(
         run,
         system=the_eval.system.name if the_eval.system else "",

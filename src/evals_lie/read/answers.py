@@ -2,11 +2,13 @@
 
 import re
 from contextlib import suppress
+from decimal import Decimal
 from typing import Any
 
 from evals_lie.case import Case
 from evals_lie.errors import CaseError
 from evals_lie.read.chats import read_chat, read_reply, require_an_answer
+from evals_lie.read.columns import column_key
 from evals_lie.read.shapes import is_chat, unpacked, unwrapped
 from evals_lie.read.shapes.pieces import call_in
 from evals_lie.text import shorten, without_reasoning
@@ -20,6 +22,7 @@ from evals_lie.values import (
     plain,
 )
 
+_ANSWER_KEYS = {"answer", "finalanswer", "reply", "result", "text", "content"}
 _OF_A_RESPONSE = {"choices", "content", "message", "messages", "output", "text"}
 
 
@@ -37,7 +40,7 @@ def set_answer(case: Case, value: Any) -> None:
 
 
 def _words_of(value: Any) -> str:
-    data = plain(value)
+    data = str(value) if isinstance(value, Decimal) else plain(value)  # Keeps 1.50.
     has_failed = isinstance(data, dict) and data.get("error")
     if has_failed and (len(data) == 1 or data.keys() & _OF_A_RESPONSE):
         raise CaseError(f"the answer is an error: {shorten(as_text(data), 200)}")
@@ -52,11 +55,22 @@ def _words_of(value: Any) -> str:
             return data or ""
         case {"content": str(text)} | {"text": str(text)} if text:
             return text
+        case {"content": ""} | {"text": ""}:
+            return ""
         case [str(), *_] if all(isinstance(item, str) for item in data):
             return "\n\n".join(data)
         case dict() | list() | int() | float():
             return as_json(data)
     raise CaseError(f"the answer is a {type(value).__name__}, and not text or JSON")
+
+
+def answer_fields(text: str) -> dict[str, str]:
+    """Of a JSON object that holds an answer beside other things, such as sources."""
+    whole = parsed(text) if text[:1] == "{" else None
+    if not isinstance(whole, dict) or len(whole) < 2:
+        return {}
+    named = (key for key in whole if column_key(str(key)) in _ANSWER_KEYS)
+    return {key: as_text(whole[key]) for key in named}
 
 
 def further_choices(response: Any) -> str:

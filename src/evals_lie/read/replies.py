@@ -90,8 +90,13 @@ def _parts_of(returned: Any) -> Reply:
     match returned:
         case tuple((answer, contexts)) if not message_in(contexts):
             return Reply(answer, contexts)
-        case tuple():
+        case tuple() if is_chat(returned) and all(map(message_in, returned)):
             return Reply(list(returned))
+        case tuple():
+            raise CaseError(
+                "it returned a tuple that is neither (answer, contexts) nor messages; "
+                "return one of those, or Reply(answer, context=...)"
+            )
         case [str(), list()]:
             raise CaseError(
                 "it returned a list that may be an answer and its contexts; return "
