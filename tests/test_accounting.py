@@ -228,11 +228,11 @@ def test_an_offered_command_can_be_pasted_into_any_shell(monkeypatch, word):
 
 @pytest.mark.parametrize("column", ["answer", "messages"])
 @pytest.mark.parametrize("form", [dict, json.dumps])
-def test_a_responses_further_choices_are_listed(column, form):
+def test_a_responses_further_choices_allow_no_pass(column, form):
     def row(*texts):
         choices = [{"message": {"role": "assistant", "content": t}} for t in texts]
         cell = form({"choices": choices})
         return {"question": "How long?", column: cell, "must_contain": "14"}
 
     report = check([row("14 days", "30 days"), row("14 days")])
-    assert report and unused(report) == {"further choice": 1}
+    assert [case.outcome for case in report.cases] == ["error", "pass"]

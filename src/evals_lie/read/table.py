@@ -30,6 +30,7 @@ from evals_lie.read.labels import in_the_labels, join_labels, label_files, label
 from evals_lie.read.rows import Layout, Reading, Row, names_for, open_rows
 from evals_lie.read.saved_chats import set_chat
 from evals_lie.read.shapes import is_chat
+from evals_lie.read.shapes.pieces import kind_of_part
 from evals_lie.remedies import in_quotes
 from evals_lie.scores import LABELS, PassMark, score_in
 from evals_lie.text import count
@@ -52,6 +53,7 @@ class Table:
     cases: list[Case] = field(default_factory=list)
     is_numbered: bool = False  # No row has an id.
     left_out: Counter[tuple[str, str]] = field(default_factory=Counter)
+    unknown_parts: Counter[str] = field(default_factory=Counter)  # Rows, by kind.
     used: set[str] = field(default_factory=set)  # Flags and columns, by the reader.
     doubts: list[Doubt] = field(default_factory=list)
     label_doubts: list[Doubt] = field(default_factory=list)  # They bear on a gate only.
@@ -121,6 +123,8 @@ class Table:
         flags = [flag_name(key) for key in given if key != "columns"]
         things = [("flag", flag, 0) for flag in flags if flag not in used]
         things += [(*what, rows) for what, rows in self.left_out.items() if rows]
+        if not used & {"conversation", "messages"}:
+            things += [("block", *kind) for kind in self.unknown_parts.items()]
         things += [
             ("column", name.strip(), self.layout.held[name])
             for name in self.layout.sheet.names
@@ -335,6 +339,9 @@ def _read_chat(table: Table, row: Row, case: Case, lacks: set[str]) -> None:
             table.left_out["block", kind] += 1
     except CaseError as error:  # A ban could not see into it.
         case.error = f"the chat cannot be read, as {error}"
+    if case.trace:
+        parts = (step.text for step in case.trace.steps if step.is_a_part)
+        table.unknown_parts.update(set(map(kind_of_part, parts)))
     table.settle_the_end(case)
 
 

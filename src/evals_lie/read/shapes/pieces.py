@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from evals_lie.text import shorten
 from evals_lie.trace import Call, as_written
 from evals_lie.values import parsed, plain
 
@@ -138,6 +139,13 @@ def result_in(block: Mapping[str, Any], id: Any = None) -> ToolResult:
         content or first(block, "output", "result", "response"),
         bool(block.get("is_error") or block.get("isError") or error or has_failed),
     )
+
+
+def kind_of_part(text: str) -> str:
+    match parsed(text):
+        case {"type": str(kind)} | {"part_kind": str(kind)}:
+            return shorten(kind, 40)
+    return "unknown part"
 
 
 def calls_hinted_at(part: Any) -> list[str]:
