@@ -40,7 +40,8 @@ def set_answer(case: Case, value: Any) -> None:
 
 
 def _words_of(value: Any) -> str:
-    data = str(value) if isinstance(value, Decimal) else plain(value)  # Keeps 1.50.
+    # As a float, 1.50 would lose its spelling.
+    data: Any = str(value) if isinstance(value, Decimal) else plain(value)
     has_failed = isinstance(data, dict) and data.get("error")
     if has_failed and (len(data) == 1 or data.keys() & _OF_A_RESPONSE):
         raise CaseError(f"the answer is an error: {shorten(as_text(data), 200)}")
