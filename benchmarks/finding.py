@@ -1,6 +1,7 @@
 """Find one row of 20,000 by its text: python benchmarks/finding.py
 
 It times the labelling page and a report in Chromium, from the key to the row on screen.
+For another number of rows, give it: python benchmarks/finding.py 2000
 """
 
 import json
@@ -16,7 +17,7 @@ from statistics import median
 
 from playwright.sync_api import Page, sync_playwright
 
-ROWS, TRIES = 20_000, 5
+ROWS, TRIES = int(sys.argv[1]) if sys.argv[1:] else 20_000, 5
 COMMAND = [sys.executable, "-m", "evals_lie"]
 
 

@@ -14,7 +14,7 @@ from evals_lie.settings import DEFAULTS
 from servers import ModelServer, OpenRagServer
 from support import ROOT, need
 
-pytest_plugins = ["stage", "labelled"]
+pytest_plugins = ["stage", "labelled", "html_pages"]
 hypothesis_settings.register_profile(
     "seeded",
     derandomize=True,

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+from html_pages import HOSTILE, PAGE
 from playwright.sync_api import expect
 
 from evals_lie import LLM, EvalError, audit, blame, calibrate, check, compare
@@ -12,11 +13,6 @@ from evals_lie import LLM, EvalError, audit, blame, calibrate, check, compare
 from support import ROOT, cli, run, write
 
 EXAMPLES = ROOT / "examples"
-HOSTILE = (
-    "\"'></pre></title></svg></script><script>window.ran=1</script>"
-    "<img src=x onerror=window.ran=1>{{ 7*7 }}\x1b[2J\u202e" + "W" * 150
-)
-PAGE = Path("page.html")
 
 
 def answers(bad=(), size=24):
@@ -67,27 +63,6 @@ def paired(html):
 
 def blamed(html):
     blame(answers(bad=[3, 4]), judge=judge, by="topic", html=html)
-
-
-@pytest.fixture
-def opened(browser):
-    """Every test also proves no script error and no request but for the file."""
-    pages, problems, requested = [], [], []
-
-    def open_page(width=1280, **options):
-        page = browser.new_page(viewport={"width": width, "height": 720}, **options)
-        pages.append(page)
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("console", lambda message: problems.append(message.text))
-        page.on("request", lambda request: requested.append(request.url))
-        page.goto(PAGE.resolve().as_uri())
-        return page
-
-    yield open_page
-    for page in pages:
-        page.close()
-    assert problems == []
-    assert set(requested) == {PAGE.resolve().as_uri()}
 
 
 @pytest.mark.parametrize(
@@ -188,7 +163,7 @@ def test_a_large_run_makes_a_small_page_and_says_so(size, answer):
     calibrate(rows, html=PAGE)
     text = PAGE.read_text("utf-8")
     assert PAGE.stat().st_size < 2_000_000
-    assert re.search(f"holds the first \\d+ of {size:,} rows", text)
+    assert re.search(f"The first \\d+ of {size:,} rows", text)
     assert f"<bdi>r{size - 1}</bdi>" in text
     assert ("14,000 characters left out" in text) == (size == 300)
 

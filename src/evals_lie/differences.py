@@ -3,7 +3,8 @@
 from decimal import Decimal
 from typing import Any
 
-from evals_lie.text import shorten
+from evals_lie.redaction import redact
+from evals_lie.text import alike_at_the_start, shorten
 from evals_lie.values import as_json
 
 
@@ -14,7 +15,7 @@ def differences(given: Any, expected: Any, path: str = "") -> list[str]:
     elif not (isinstance(given, dict) and isinstance(expected, dict)):
         if _comparable(given) == _comparable(expected):
             return []
-        return [f"{path or 'the whole'} is {_shown(given)}, not {_shown(expected)}"]
+        return [f"{path or 'the whole'} is " + ", not ".join(_apart(given, expected))]
     found = []
     for key in expected | given:
         at = f"{path}[{key}]" if isinstance(key, int) else f"{path}.{key}".lstrip(".")
@@ -32,5 +33,9 @@ def _comparable(value: Any) -> Any:
     return Decimal(str(value)) if isinstance(value, int | float) else value
 
 
-def _shown(value: Any) -> str:
-    return shorten(as_json(value), 60)
+def _apart(*values: Any) -> list[str]:
+    """Long values are shown from just before the place where they part."""
+    texts = [redact(as_json(value)) for value in values]
+    if (alike := alike_at_the_start(*texts)) > 40:
+        texts = [f"...{text[alike - 20 :]}" for text in texts]
+    return [shorten(text, 60) for text in texts]

@@ -165,11 +165,11 @@ class Eval:
             return whole
         if len(judged) == 1:
             [only] = judged.values()
-            return replace(only, outcome=whole.outcome, reason=whole.reason)
+            return replace(whole, prompt=only.prompt, raw=only.raw, score=only.score)
         reason = "it meets every criterion" if whole.passed else whole.reason
         prompts = _ruled_off(result.prompt for result in judged.values())
         replies = _ruled_off(result.raw for result in judged.values())
-        return Result(whole.outcome, reason, prompts, replies)
+        return replace(whole, reason=reason, prompt=prompts, raw=replies, score=None)
 
 
 def _ruled_off(texts: Iterable[str]) -> str:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import Any, NamedTuple
 
 from evals_lie.errors import EvalError
 from evals_lie.stats import Rate
@@ -17,6 +18,13 @@ class Outcome(StrEnum):
     ERROR = "error"
 
 
+class BlamedCall(NamedTuple):
+    number: int | None  # Among the case's calls, from 1. None if it was never made.
+    fault: str
+    name: str = ""  # Of the call that was expected, if one was.
+    arguments: Any = None
+
+
 @dataclass(frozen=True, slots=True)
 class Result:
     outcome: Outcome
@@ -25,6 +33,7 @@ class Result:
     prompt: str = field(default="", compare=False, repr=False)
     raw: str = field(default="", compare=False, repr=False)
     score: float | None = field(default=None, compare=False, repr=False)
+    blamed: tuple[BlamedCall, ...] = field(default=(), compare=False, repr=False)
 
     @classmethod
     def of(cls, passed: bool, reason: str = "") -> "Result":
@@ -54,7 +63,8 @@ def all_of(results: Sequence[Result]) -> Result:
         return Result(Outcome.ERROR, "no check applies to this case")
     for outcome in (Outcome.FAIL, Outcome.ERROR):
         if reasons := [r.reason for r in results if r.outcome is outcome]:
-            return Result(outcome, "; ".join(dict.fromkeys(reasons)))
+            blamed = tuple(call for result in results for call in result.blamed)
+            return Result(outcome, "; ".join(dict.fromkeys(reasons)), blamed=blamed)
     return results[-1]
 
 

@@ -5,14 +5,14 @@ Format 2 only adds optional keys to format 1, so one reader opens both.
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from evals_lie.case import Case
 from evals_lie.errors import EvalError
 from evals_lie.files import read_text, write_atomic
-from evals_lie.outcome import Outcome, Result
+from evals_lie.outcome import BlamedCall, Outcome, Result
 from evals_lie.read.answers import set_answer, set_calls
 from evals_lie.scores import LABELS
 from evals_lie.trace import calls_in, in_openai_shape
@@ -22,7 +22,7 @@ FORMAT = 2
 _KEYS = {
     "id", "outcome", "question", "answer", "reason", "flaky", "reference", "context",
     "raw_answer", "label", "judge_prompt", "judge_reply", "columns", "checks",
-    "seconds", "cost",
+    "seconds", "cost", "blamed",
 }  # fmt: skip
 # What a run that does not list its expectations was checked against.
 _ONCE_EXPECTED = (
@@ -135,6 +135,7 @@ def _saved(row: Graded) -> dict[str, Any]:
         "label": {True: "pass", False: "fail", None: ""}[case.label],
         "judge_prompt": result.prompt,
         "judge_reply": result.raw,
+        "blamed": [call._asdict() for call in result.blamed],
         "columns": _columns(case, result),
     }
     saved |= {name: value for name, value in optional.items() if value}
@@ -231,6 +232,8 @@ def _loaded(saved: dict[str, Any], number: int) -> Graded:
     )
     results = {k: Result(Outcome(v)) for k, v in saved.get("checks", {}).items()}
     whole = Result(Outcome(saved["outcome"]), *texts)  # type: ignore[arg-type]
+    if blamed := saved.get("blamed"):
+        whole = replace(whole, blamed=tuple(BlamedCall(**call) for call in blamed))
     return Graded(case, whole, results, flaky=bool(saved.get("flaky")))
 
 

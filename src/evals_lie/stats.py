@@ -110,8 +110,13 @@ def percent(share: float) -> str:
 
 def points(change: float, interval: Interval) -> str:
     """A change in a share, in signed percentage points."""
-    change, low, high = (round(100 * share) for share in (change, *interval))
-    return f"{change:+} ({low:+} to {high:+})"
+    holds_zero = interval[0] <= 0 <= interval[1]
+
+    def signed(share: float) -> str:
+        whole = round(100 * share)  # It must not round a loss or a gain away.
+        return f"{whole:+}" if whole or holds_zero else f"{100 * share:+.1g}"
+
+    return f"{signed(change)} ({signed(interval[0])} to {signed(interval[1])})"
 
 
 def kappa(tp: float, fn: float, fp: float, tn: float) -> float | None:

@@ -4,6 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 
 from evals_lie.reasoning import readings
 from evals_lie.redaction import redact
@@ -43,6 +44,12 @@ def without_reasoning(reply: str) -> str:
 def shorten(text: str, limit: int) -> str:
     line = " ".join(redact(text).split())  # Half a key would not be found later.
     return line if len(line) <= limit else line[: limit - 3].rstrip() + "..."
+
+
+def alike_at_the_start(one: Sequence[str], other: Sequence[str]) -> int:
+    """How many characters, or words, the two share before they part."""
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((n for n, (a, b) in pairs if a != b), min(len(one), len(other)))
 
 
 def from_server(reply: str) -> str:

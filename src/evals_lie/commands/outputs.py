@@ -121,7 +121,7 @@ class Outputs:
         if kind == "junit":
             write_atomic(self._paths[kind], junit.stopped_junit(cause))
         else:
-            self._draw(kind, stopped_page(cause))
+            self._draw(kind, stopped_page(cause, self._subject))
 
     def _draw(self, kind: str, page: Page) -> None:
         path = self._paths[kind]

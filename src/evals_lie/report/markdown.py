@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
 
+from evals_lie.report.calls import in_brief
 from evals_lie.report.charts import as_table
 from evals_lie.report.page import Entry, Page, sentence
 from evals_lie.terminal.show import visible
@@ -17,7 +18,7 @@ def as_markdown(command: str, page: Page) -> bytes:
     blocks = [
         f"## evals-lie {command}: {_escaped(verdict)}",
         _escaped(sentence(page.summary), 2000),
-        _escaped(page.rule_in_full, 2000),
+        _escaped(page.rule and f"{page.rule_in_full} {page.verdict}.", 2000),
         _escaped(page.opening, 2000),
         _escaped(page.unused, 2000),
         _list(page.about),
@@ -36,12 +37,23 @@ def as_markdown(command: str, page: Page) -> bytes:
 
 
 def _entries(entries: list[Entry]) -> str:
-    names = dict.fromkeys(n for entry in entries for n, text in entry.shown if text)
-    rows = []
-    for entry in entries:
-        texts = (dict(entry.shown).get(name, "") for name in names)
-        rows.append([entry.plain_tag, entry.id, *texts, entry.why])
+    cells = list(map(_cells, entries))
+    names = dict.fromkeys(name for texts in cells for name in texts)
+    rows = [
+        [entry.plain_tag, entry.id, *(texts.get(n, "") for n in names), entry.why]
+        for entry, texts in zip(entries, cells, strict=True)
+    ]
     return _table(["Outcome", "Id", *names, "Why"], rows)
+
+
+def _cells(entry: Entry) -> dict[str, str]:
+    """Its calls share one cell, the blamed ones if there are any."""
+    calls = list(in_brief([call for call in entry.calls if call.fault] or entry.calls))
+    of_calls = {name for name, _ in in_brief(entry.calls)}
+    cells = {name: text for name, text in entry.brief() if name not in of_calls}
+    if calls:
+        cells["Calls"] = "; ".join(f"{name}: {text}" for name, text in calls if text)
+    return cells
 
 
 def _list(texts: Iterable[tuple[str, str]]) -> str:
@@ -49,7 +61,8 @@ def _list(texts: Iterable[tuple[str, str]]) -> str:
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    head, *body = (f"| {' | '.join(map(_escaped, row))} |" for row in [headings, *rows])
+    cells = ([_escaped(cell, 500) for cell in row] for row in [headings, *rows])
+    head, *body = (f"| {' | '.join(row)} |" for row in cells)
     return "\n".join([head, "|---" * len(headings) + "|", *body])
 
 

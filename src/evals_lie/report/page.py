@@ -3,18 +3,29 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from evals_lie.analysis.gate import DECISIONS, ROWS_SHOWN, Gate
 from evals_lie.matching.references import reference_text
 from evals_lie.outcome import FAILS, HOLDS, NOT_MEASURED, Outcome
+from evals_lie.redaction import redact
+from evals_lie.report.calls import ShownCall, calls_of, in_brief
 from evals_lie.report.charts import Chart, Tone
+from evals_lie.report.excerpts import (
+    Piece,
+    is_marked,
+    on_one_line,
+    with_quotes_marked,
+    word_diff,
+)
 from evals_lie.report.plots import Plot
 from evals_lie.run import Graded
 from evals_lie.text import count, shorten
 from evals_lie.values import as_text
 
-MOST_READ, MOST_CALLS = ROWS_SHOWN, 5  # Rows in the terminal, and calls in a row.
+MOST_READ = ROWS_SHOWN  # Rows in the terminal.
+BRIEF = 300  # Characters of one text, in the terminal or in Markdown.
 _DRAWN = "conversation", "messages", "tool_calls"  # Each has a place of its own.
 Texts = Sequence[tuple[str, str]]  # Each under its name. Empty ones are not shown.
 GATE_TONES: dict[int, Tone] = {HOLDS: "good", FAILS: "bad", NOT_MEASURED: "unsure"}
@@ -34,6 +45,10 @@ class Side(NamedTuple):
     text: str
     why: str
 
+    @property
+    def marked(self) -> list[Piece]:
+        return with_quotes_marked(self.text, self.why)
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -44,6 +59,12 @@ class Entry:
     shown: Texts
     folded: Texts = ()
     sides: Sequence[Side] = ()
+    context: Sequence[str] = ()
+    calls: Sequence[ShownCall] = ()
+    old_calls: Sequence[ShownCall] = ()
+    said_before: Sequence[str] = ()  # By the assistant, which a ban is about too.
+    versions: tuple[str, str] | None = None  # The names of an old text and a new one.
+    did_not_pass: bool = False
 
     @classmethod
     def of(
@@ -54,6 +75,7 @@ class Entry:
         tone: Tone,
         more: Texts = (),
         why: str | None = None,
+        old: Graded | None = None,
     ) -> "Entry":
         """A page gets shared, so it holds only the columns in `reads`."""
         case, result = row.case, row.result
@@ -63,16 +85,17 @@ class Entry:
         has_chat = case.trace or "conversation" in reads or "messages" in reads
         folded = [
             ("Conversation", case.conversation if has_chat else ""),
-            ("Context", as_text(case.context) if "context" in reads else ""),
             ("Other columns", "\n".join(f"{k}: {as_text(v)}" for k, v in cells)),
             ("Judge's prompt", result.prompt),
             ("Judge's reply", result.raw),
         ]
-        made = (case.calls or []) if has_chat or "tool_calls" in reads else []
-        calls = [(f"Call {n}", call.with_result()) for n, call in enumerate(made, 1)]
+        has_calls = has_chat or "tool_calls" in reads
+        old_calls = calls_of(old) if old and has_calls else []
+        is_reworded = old and old.case.text != case.text
+        if old and is_reworded:
+            more = [("Old answer", old.case.text or "(empty)"), *more]
         shown = [
             ("Question", case.question),
-            *calls[-MOST_CALLS:],  # The conversation has them all.
             ("Answer", case.text),
             (
                 "Reference",
@@ -80,9 +103,61 @@ class Entry:
             ),
             *more,
         ]
+        steps = case.trace.own_steps if case.trace else []
+        said = (as_text(step.text) for step in steps if step.role == "assistant")
         return cls(
-            case.id, tag, tone, result.reason if why is None else why, shown, folded
+            case.id,
+            tag,
+            tone,
+            result.reason if why is None else why,
+            shown,
+            folded,
+            context=(case.context or ()) if "context" in reads else (),
+            calls=calls_of(row) if has_calls else (),
+            old_calls=old_calls if old and old.case.calls != case.calls else (),
+            said_before=[t for t in said if t not in (case.text, case.raw_answer)],
+            versions=("Old answer", "Answer") if is_reworded else None,
+            did_not_pass=not result.passed,
         )
+
+    @property
+    def needs_reading(self) -> bool:
+        tones = {self.tone, *(side.tone for side in self.sides)}
+        return self.did_not_pass or not tones.isdisjoint(["bad", "unsure"])
+
+    @cached_property
+    def change(self) -> list[Piece]:
+        """From the old text to the new."""
+        if self.versions is None:
+            return []
+        return word_diff(*(dict(self.shown)[name] for name in self.versions))
+
+    def marked(self, name: str, text: str) -> list[Piece]:
+        """A text, with what the reason quotes or, failing that, with what changed."""
+        if name == "Answer" and is_marked(found := with_quotes_marked(text, self.why)):
+            return found
+        if self.versions and name in self.versions:
+            other = "new" if name == self.versions[0] else "gone"
+            return [piece for piece in self.change if piece.kind != other]
+        return [Piece("same", redact(text))]
+
+    @property
+    def quoted_before(self) -> list[Piece]:
+        """The first of the earlier messages that holds what the reason quotes."""
+        if is_marked(with_quotes_marked(dict(self.shown).get("Answer", ""), self.why)):
+            return []
+        found = (with_quotes_marked(text, self.why) for text in self.said_before)
+        return next(filter(is_marked, found), [])
+
+    def brief(self) -> Texts:
+        """Each text on one line, for the terminal and for Markdown."""
+        first, *rest = (
+            (name, on_one_line(self.marked(name, text), BRIEF))
+            for name, text in self.shown
+        )
+        before = "Said before", on_one_line(self.quoted_before, BRIEF)
+        texts = [first, *in_brief(self.calls), before, *rest]
+        return [(name, text) for name, text in texts if text]
 
     @property
     def plain_tag(self) -> str:
@@ -111,15 +186,16 @@ class Page:
     rule: str = ""  # It ends the sentence "Go ahead if ...".
     conclusion: str = ""  # In plain words, for a report to open with.
     advice: str = ""  # What to do next.
+    reason: str = ""  # For the decision, in a few plain words.
+    is_measured: bool = True
 
     @property
     def headline(self) -> str:
         """A gate's says whether the version may go ahead."""
         if self.exit_code is None:
             return self.conclusion or self.verdict
-        return (
-            f"{DECISIONS[self.exit_code]}: {self.verdict[:1].lower()}{self.verdict[1:]}"
-        )
+        why = self.reason or self.verdict
+        return f"{DECISIONS[self.exit_code]}: {why[:1].lower()}{why[1:]}"
 
     @property
     def opening(self) -> str:
@@ -147,6 +223,8 @@ def gate_page(gate: Gate, **parts: Any) -> Page:
     page = Page(
         gate.verdict, GATE_TONES[code], gate.summary(), exit_code=code, rule=gate.rule
     )
+    if code == NOT_MEASURED:
+        parts["reason"] = shorten(gate.doubts[0].problem, 160).removesuffix(".")
     return replace(page, **parts)
 
 

@@ -56,8 +56,7 @@ def _show_chart(chart: Chart) -> None:
 
 def _show_entry(entry: Entry) -> None:
     title = ": ".join(filter(None, [entry.id, shorten(entry.why, 400)]))
-    texts = [(name, shorten(text, 300)) for name, text in entry.shown if text]
-    show.fields((_toned(entry.plain_tag, entry.tone), title), *texts)
+    show.fields((_toned(entry.plain_tag, entry.tone), title), *entry.brief())
     show.say()
 
 

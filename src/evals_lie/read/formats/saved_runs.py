@@ -7,7 +7,7 @@ from typing import Any
 from evals_lie.read.formats.sheet import Sheet, Wanted
 
 _ITS_OWN = ("verdict", "reason", "raw_answer", "judge_prompt", "judge_reply")
-_NO_COLUMNS = ("columns", "outcome", "flaky", "checks", "passes")
+_NO_COLUMNS = ("columns", "outcome", "flaky", "checks", "passes", "blamed")
 
 
 def is_a_run(top: dict[str, Any]) -> bool:

@@ -21,13 +21,17 @@ def page_of(
 ) -> Page:
     """`subject` names the files. `warnings` are those that the run printed."""
     page: Page = import_module(f"{__name__}.{command}").page(report)
-    when = f"{datetime.now().astimezone():%Y-%m-%d, %H:%M %Z}"
     return replace(
         page,
-        about=[*page.about, ("File", subject), ("Run on", when)],
+        about=[*page.about, *_when_and_on(subject)],
         unused=_unused(report.unused),
         notes=[*page.notes, *dict.fromkeys(warnings)],
     )
+
+
+def _when_and_on(subject: str) -> list[tuple[str, str]]:
+    when = f"{datetime.now().astimezone():%Y-%m-%d, %H:%M %Z}"
+    return [("File", subject), ("Run on", when)]
 
 
 def _unused(things: Sequence[dict[str, Any]]) -> str:
@@ -49,8 +53,9 @@ def _named(kind: str, name: str, rows: int) -> str:
     return f'the sheet "{name}"' if kind == "sheet" else name
 
 
-def stopped_page(cause: str) -> Page:
-    return Page("Could not measure", "unsure", cause, exit_code=NOT_MEASURED)
+def stopped_page(cause: str, subject: str) -> Page:
+    page = Page("Could not measure", "unsure", cause, exit_code=NOT_MEASURED)
+    return replace(page, about=_when_and_on(subject), is_measured=False)
 
 
 def for_an_outsider(page: Page) -> Page:

@@ -92,7 +92,11 @@ def _trial(fault: str, trial: Trial) -> Entry:
         ("Original", original.answer),
     ]
     folded = [("Judge's prompt", result.prompt), ("Judge's reply", result.raw)]
-    return Entry(original.id, *_TRIALS[result.outcome], result.reason, shown, folded)
+    tag, tone = _TRIALS[result.outcome]
+    versions = "Original", f"Planted: {fault}"
+    return Entry(
+        original.id, tag, tone, result.reason, shown, folded, versions=versions
+    )
 
 
 def _pairs(report: Audit) -> Page:

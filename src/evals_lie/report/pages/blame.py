@@ -8,7 +8,12 @@ from evals_lie.rag.stages import ADVICE, Blame, Finding
 from evals_lie.report.charts import RATE, Cell, Chart, Intervals, Line, Matrix
 from evals_lie.report.page import TONES, Entry, Page, error_cautions, gate_page
 from evals_lie.report.pages import compare
-from evals_lie.report.pages.shared import by_column, judge_texts, worst_first
+from evals_lie.report.pages.shared import (
+    by_column,
+    judge_texts,
+    rate_reason,
+    worst_first,
+)
 from evals_lie.run import Graded
 from evals_lie.text import count, shorten
 
@@ -49,6 +54,7 @@ def page(report: BlameReport) -> Page:
     return gate_page(
         report,
         summary=summary,
+        reason=rate_reason(report.tally, report.fails),
         source=report.source,
         about=[("A row passes if", meaning), *judge],
         cautions=cautions,

@@ -10,7 +10,7 @@ from evals_lie.analysis.correction import Correction
 from evals_lie.report.charts import Cell, Chart, Intervals, Line, Matrix, Tone
 from evals_lie.report.page import Entry, Page, error_cautions, gate_page
 from evals_lie.report.pages import correction
-from evals_lie.report.pages.shared import judge_texts, worst_first
+from evals_lie.report.pages.shared import judge_texts, true_rate_reason, worst_first
 from evals_lie.run import Graded
 from evals_lie.stats import percent
 from evals_lie.text import count
@@ -43,7 +43,9 @@ def page(report: Calibration | Correction) -> Page:
         charts, facts = _thresholds(report), _score_facts(report)
         return replace(decision, cautions=report.notes(), charts=charts, facts=facts)
     if report.min_pass is not None:
-        decision = gate_page(report, summary=f"{report.summary()}. {verdict}")
+        summary = f"{report.summary()}. {verdict}"
+        reason = true_rate_reason(report.fails)
+        decision = gate_page(report, summary=summary, reason=reason)
     elif report.baseline_caution or not report.beats_chance:
         decision = replace(decision, tone="unsure")
 

@@ -5,7 +5,7 @@ from itertools import chain
 
 from evals_lie.analysis.checking import CheckReport, Part
 from evals_lie.analysis.gate import listed, share
-from evals_lie.outcome import HOLDS, Outcome
+from evals_lie.outcome import FAILS, HOLDS, Outcome
 from evals_lie.report.charts import RATE, Chart, Intervals, Line
 from evals_lie.report.page import (
     GATE_TONES,
@@ -19,23 +19,24 @@ from evals_lie.report.pages import classes, compare
 from evals_lie.report.pages.shared import (
     by_column,
     judge_texts,
+    rate_reason,
     with_errors,
     worst_first,
 )
 from evals_lie.run import Graded
+from evals_lie.text import shorten
 
 
 def page(report: CheckReport) -> Page:
     pairs = report.comparison.pairs if report.comparison is not None else []
-    before = {new.id: old.case.text for old, new, _ in pairs if old and new}
+    before = {new.id: old for old, new, _ in pairs if old and new}
 
     def entry(case: Graded) -> Entry:
         tag = "newly broken" if case.id in report.broken_ids else case.outcome.value
         is_a_ban_kept = case.verdict and case.reason.startswith("does not say")
         why = f"rightly {case.reason}" if is_a_ban_kept else None
-        old = before.get(case.id, case.case.text)
-        more = [] if old == case.case.text else [("Old answer", old or "(empty)")]
-        return Entry.of(case, report.reads, tag, TONES[case.outcome], more, why)
+        tone, old = TONES[case.outcome], before.get(case.id)
+        return Entry.of(case, report.reads, tag, tone, why=why, old=old)
 
     errors = [case for case in report.cases if case.outcome is Outcome.ERROR]
     charts: list[Chart] = [_rates(report)]
@@ -63,6 +64,7 @@ def page(report: CheckReport) -> Page:
     return gate_page(
         report,
         summary=compare.slices_first(report.comparison, report.summary()),
+        reason=_reason(report),
         source=report.source,
         about=[("A row passes if", meaning), *judge_texts(report.run.judge)],
         cautions=report.cautions + error_cautions(case.reason for case in errors),
@@ -72,6 +74,16 @@ def page(report: CheckReport) -> Page:
         total=len(report.cases),
         to_read=report.tally.failed,
     )
+
+
+def _reason(report: CheckReport) -> str:
+    if report.comparison is not None and report.comparison.fails:
+        return compare.reason(report.comparison)
+    if under := [p.floor.name for p in report.floored if p.exit_code == FAILS]:
+        return f"too few rows pass for {shorten(listed(under, 3), 100)}"
+    if report.comparison is not None and report.min_pass is None:
+        return compare.reason(report.comparison)
+    return rate_reason(report.tally, report.fails)
 
 
 def _floors(report: CheckReport) -> Intervals:

@@ -51,6 +51,7 @@ def page(report: Comparison | Ranking) -> Page:
     return gate_page(
         report,
         summary=slices_first(report, report.summary()),
+        reason=reason(report),
         about=about,
         cautions=report.cautions,
         charts=[changes("Change", report), *of_each_check(report)],
@@ -59,6 +60,20 @@ def page(report: Comparison | Ranking) -> Page:
         total=len(rows),
         to_read=sum(move == "newly broken" for move, _, _ in rows),
     )
+
+
+def reason(report: Comparison) -> str:
+    if report.direction < 0:
+        return "the new version is worse"
+    if report.regressed:
+        return (
+            f"the new version is worse in {shorten(listed(report.regressed, 3), 100)}"
+        )
+    if report.direction > 0:
+        return "the new version is better"
+    if (lost := report.whole.net_loss) > 0:
+        return f"it loses {count(lost, 'row')} on balance, which is within the limit"
+    return "no rows are lost on balance"
 
 
 def slices_first(report: Comparison | None, summary: str) -> str:
@@ -80,11 +95,9 @@ def _move(old: Graded, new: Graded) -> str:
 
 def _entry(move: str, old: Graded | None, new: Graded, reads: Collection[str]) -> Entry:
     before = []
-    if old and old.case.text != new.case.text:
-        before.append(("Old answer", old.case.text))
     if old and old.outcome not in (PASS, new.outcome):
         before.append((f"Old {old.outcome}", old.reason or "no reason was given"))
-    return Entry.of(new, reads, move, _MOVES[move], before)
+    return Entry.of(new, reads, move, _MOVES[move], before, old=old)
 
 
 def changes(title: str, report: Comparison) -> Changes:

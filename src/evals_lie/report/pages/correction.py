@@ -5,14 +5,14 @@ from dataclasses import replace
 from evals_lie.analysis.correction import Correction
 from evals_lie.report.charts import Chart, Intervals, Line
 from evals_lie.report.page import Page, error_cautions, gate_page
-from evals_lie.report.pages.shared import judge_texts, worst_first
+from evals_lie.report.pages.shared import judge_texts, true_rate_reason, worst_first
 from evals_lie.stats import percent
 from evals_lie.text import count
 
 
 def page(report: Correction) -> Page:
     truth, rates = _true_rate("Corrected", report), report.labelled.rates
-    decision = gate_page(report)
+    decision = gate_page(report, reason=true_rate_reason(report.fails))
     if report.min_pass is None and report.corrected:
         rate, (low, high) = report.corrected
         verdict = f"The true pass rate is {percent(low)} to {percent(high)}"

@@ -18,6 +18,20 @@ def worst_first(
     return [(slice_name(value), part) for value, part in ranked]
 
 
+def rate_reason(tally: Tally, fails: bool) -> str:
+    """In rows, as a rounded share could seem to meet the bar that it misses."""
+    rows = count(tally.total, "row")
+    if fails:
+        return f"{tally.failed:,} of {rows} failed"
+    if tally.passed == tally.total:
+        return "every row passes"
+    return f"{tally.passed:,} of {rows} pass, which is enough"
+
+
+def true_rate_reason(fails: bool) -> str:
+    return f"the true pass rate is {'too low' if fails else 'high enough'}"
+
+
 def with_errors(line: Line, tally: Tally) -> Line:
     errors = f", with {count(tally.errors, 'error')}" if tally.errors else ""
     return line._replace(note=line.note + errors)
