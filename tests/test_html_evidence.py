@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from playwright.sync_api import expect
 
 from evals_lie import EvalError, check, compare
-from evals_lie.report.excerpts import fitted, word_diff
+from evals_lie.report.excerpts import fitted, with_quotes_marked, word_diff
 from evals_lie.stats import points
 
 from support import cli, write
@@ -57,7 +57,7 @@ def test_the_blamed_call_is_marked_beside_the_expected_one_and_the_old_ones(open
     assert blamed.locator("ins, del").all_inner_texts() == ["A1", "A7"]
     assert page.locator(".calls").nth(1).inner_text().count('"A7"') == 1
     done = cli("check", write("a.jsonl", agent("A1")), "--markdown", "a.md")
-    assert re.search(r'Call 2 BLAMED.*"A1".*Expected.*"A7".*Call 10', done.out)
+    assert re.search(r'Call 2 BLAMED: refund.*"A1".*Expected.*"A7".*Call 10', done.out)
     assert "Call 2: BLAMED" in Path("a.md").read_text("utf-8")
 
 
@@ -141,6 +141,12 @@ def test_the_first_line_gives_the_decision_in_its_colour_with_a_reason(opened):
     with pytest.raises(EvalError):
         check("absent.csv", html=PAGE)
     assert re.search(r"Run on\s+\d{4}-\d\d", opened().inner_text("#about"))
+
+
+def test_only_what_a_reason_found_in_the_words_is_marked():
+    reason = 'missing call: pay({"id": 1}); does not say "card"; says "30 days"'
+    pieces = with_quotes_marked("Your id, card: 130 days, or **30** Days.", reason)
+    assert [text for kind, text in pieces if kind == "quoted"] == ["30** Days"]
 
 
 def test_an_interval_that_leaves_out_zero_is_not_rounded_to_it():

@@ -12,7 +12,7 @@ from evals_lie.differences import differences
 from evals_lie.errors import EvalError
 from evals_lie.llm import LLM
 from evals_lie.options import AGENTS, Flag
-from evals_lie.outcome import Outcome, Result, all_of
+from evals_lie.outcome import BlamedCall, Outcome, Result, all_of
 from evals_lie.read.answers import listed
 from evals_lie.read.shapes.pieces import call_in, calls_hinted_at, stray_keys
 from evals_lie.read.table import Table
@@ -125,7 +125,12 @@ def _bans(case: Case) -> Result:
     made += case.calls or []
     forbidden = (f"forbidden call: {_short(c)}" for c in made if _is_among(c, banned))
     if reasons := dict.fromkeys(forbidden):
-        return all_of(list(map(_fail, reasons)))
+        blamed = tuple(
+            BlamedCall(number, "this tool is forbidden")
+            for number, call in enumerate(case.calls or (), 1)
+            if _is_among(call, banned)
+        )
+        return _fail("; ".join(reasons), blamed=blamed)
     if case.calls is None:
         return Result(Outcome.ERROR, _NO_TRACE)
     for call in _hinted_at(case):
@@ -224,12 +229,16 @@ class CallRules:
             if may_be_wanted if results else self.match != "contains" and not spare:
                 return _may_have_called(hint)
         if self.match != "contains":
-            results += [_fail(f"extra call: {_short(call)}") for call in spare]
+            for call in spare:
+                blamed = _blame(case.calls, call, "this call is not expected")
+                results.append(_fail(f"extra call: {_short(call)}", blamed=blamed))
         if self.match == "ordered" and not results:
-            for n, (call, wanted) in enumerate(zip(counted, expected, strict=True), 1):
+            for call, wanted in zip(counted, expected, strict=True):
                 if not self.fits(call, wanted):
-                    why = f"call {n} is {_short(call)}, not {_short(wanted)}"
-                    return _fail(f"wrong order: {why}")
+                    blamed = _blame(case.calls, call, "it is out of order", wanted)
+                    why = f"is {_short(call)}, not {_short(wanted)}"
+                    why = f"wrong order: call {blamed[0].number} {why}"
+                    return _fail(why, blamed=blamed)
         return all_of(results or [Result(Outcome.PASS, "the calls are as expected")])
 
     def _matched(
@@ -252,13 +261,18 @@ class CallRules:
             near = min(alike, key=lambda c: len(self._faults(c, wanted)), default=None)
             if near:
                 outcome = Outcome.ERROR if near.arguments is None else Outcome.FAIL
-                why = ", ".join(self._faults(near, wanted)[:3])
-                results.append(Result(outcome, f"different call: {near.name}: {why}"))
+                faults = ", ".join(self._faults(near, wanted)[:3])
+                why = f"different call: {near.name}: {faults}"
+                blamed = _blame(made, near, "the arguments differ", wanted)
+                results.append(Result(outcome, why, blamed=blamed))
             elif failed:
                 near = failed[0]
-                results.append(_fail(f"failed call: {near.with_result()}"))
+                blamed = _blame(made, near, "this call came back as an error")
+                why = f"failed call: {near.with_result()}"
+                results.append(_fail(why, blamed=blamed))
             else:
-                results.append(_fail(f"missing call: {_short(wanted)}"))
+                blamed = _blame(made, None, "this call was never made", wanted)
+                results.append(_fail(f"missing call: {_short(wanted)}", blamed=blamed))
             spare = [call for call in spare if call is not near]
         return spare, results
 
@@ -276,6 +290,14 @@ class CallRules:
         if self.arguments == "contains" and isinstance(given, dict):
             given = {name: given[name] for name in given if name in expected}
         return differences(given or {}, expected)
+
+
+def _blame(
+    made: list[Call], call: Call | None, fault: str, wanted: Call | None = None
+) -> tuple[BlamedCall]:
+    number = next((n for n, one in enumerate(made, 1) if one is call), None)
+    name, arguments = (wanted.name, wanted.parsed_arguments) if wanted else ("", None)
+    return (BlamedCall(number, fault, name, arguments),)
 
 
 def _pairs(options: list[list[int]]) -> dict[int, int]:

@@ -76,6 +76,8 @@ def in_brief(calls: Sequence[ShownCall]) -> Iterator[tuple[str, str]]:
             yield "Not called", shorten(call.text, 200)
         elif call.fault:
             own = on_one_line([p for p in call.pieces if p.kind != "gone"], 200)
+            if own.startswith("..."):
+                own = f"{shorten(call.text.partition('(')[0], 80)}({own}"
             yield f"Call {call.number}", f"BLAMED: {own}{result}"
             wanted = [p for p in call.pieces if call.expected and p.kind != "new"]
             yield "Expected", on_one_line(wanted, 200)

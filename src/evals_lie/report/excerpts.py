@@ -9,7 +9,10 @@ from evals_lie.redaction import redact
 from evals_lie.text import alike_at_the_start, shorten
 
 _MOST_MARKS, _MOST_WORDS_COMPARED, _SHORTEST = 5, 2000, 50
-_QUOTED = re.compile(r'(?<!does not say )["“]([^\s"“”][^"“”]{0,300})["”]')
+# It passes over what is quoted of a call, and what the answer lacks.
+_QUOTED = re.compile(
+    r'(?:\w call|wrong order): [^;]*|does not say "[^"]*"|["“]([^"“”]{1,300})["”]'
+)
 
 
 class Piece(NamedTuple):
@@ -52,8 +55,11 @@ def word_diff(old: str, new: str) -> list[Piece]:
     return [piece for piece in pieces if piece.text]
 
 
-def fitted(pieces: Sequence[Piece], limit: int) -> list[Piece]:
-    """The longest pieces lose their middles, so that each mark keeps its context."""
+def fitted(pieces: Sequence[Piece], limit: int, spare: int = 40) -> list[Piece]:
+    """The longest pieces lose their middles, so that each mark keeps its context.
+
+    A cut of no more than `spare` characters is not worth the note that it needs.
+    """
     room, longest = limit, limit
     for place, size in enumerate(sorted(len(piece.text) for piece in pieces)):
         longest = max(_SHORTEST, room // (len(pieces) - place))
@@ -68,7 +74,7 @@ def fitted(pieces: Sequence[Piece], limit: int) -> list[Piece]:
         head = longest // 2
         if kind == "same" and len(pieces) > 1:  # Only one end of these is by a mark.
             head = {0: 0, len(pieces) - 1: longest}.get(place, head)
-        if (extra := len(text) - longest) > 0:
+        if (extra := len(text) - longest) > spare:
             kept += [Piece(kind, text[:head]), _cut(extra)]
             kept.append(Piece(kind, text[head + extra :]))
         else:
@@ -86,5 +92,5 @@ def is_marked(pieces: Iterable[Piece]) -> bool:
 
 def on_one_line(pieces: Sequence[Piece], limit: int) -> str:
     if is_marked(pieces):
-        pieces = fitted(pieces, limit * 9 // 10)  # The dots take the rest.
+        pieces = fitted(pieces, limit * 9 // 10, spare=0)  # The dots take the rest.
     return shorten("".join("..." if k == "cut" else text for k, text in pieces), limit)

@@ -54,7 +54,7 @@ def page(report: BlameReport) -> Page:
     return gate_page(
         report,
         summary=summary,
-        reason=rate_reason(report.tally, report.fails),
+        reason=_reason(report),
         source=report.source,
         about=[("A row passes if", meaning), *judge],
         cautions=cautions,
@@ -64,6 +64,13 @@ def page(report: BlameReport) -> Page:
         total=len(rows),
         to_read=report.tally.total - report.tally.passed,
     )
+
+
+def _reason(report: BlameReport) -> str:
+    change = report.comparison
+    if change is not None and (change.fails or report.min_pass is None):
+        return compare.reason(change)
+    return rate_reason(report.tally, report.fails)
 
 
 def _facts(report: BlameReport, explain: bool) -> list[tuple[str, str]]:
