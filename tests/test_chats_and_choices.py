@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from evals_lie import LLM, EvalError, blame, check
+from evals_lie import LLM, EvalError, audit, blame, check
 
 from servers import verdict
 from support import write
@@ -88,6 +88,18 @@ def test_one_reference_is_shown_as_it_is(model, reference, shown):
     model.says(verdict("pass"))
     check([PAY | {"reference": reference}], rubric="Is it right?")
     assert f"<reference>\n{shown}\n</reference>" in model.prompts[0]
+
+
+def test_audit_plants_no_accepted_answer_as_a_wrong_one():
+    def other_answers_tried(reference):
+        rows = [
+            PAY | {"reference": reference},
+            {"question": "How do firms pay?", "answer": "By bank transfer, monthly."},
+        ]
+        planted = audit(rows, judge=lambda row: True).to_dict()["planted"]
+        return sum(one["tried"] for one in planted if "other" in one["name"])
+
+    assert other_answers_tried(WAYS) == other_answers_tried("by card") - 1
 
 
 def test_the_part_of_a_gold_passage_with_any_one_answer_will_do():

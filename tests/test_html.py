@@ -70,7 +70,7 @@ def blamed(html):
     [
         (checked, "Do not go ahead", "newly broken", "All rows: 16 broken, 0 fixed"),
         (compared, "Go ahead", "newly broken", "All rows: 1 broken, 1 fixed"),
-        (calibrated, "agrees with 20 of 24 labels", "passed bad", "passed bad: 4"),
+        (calibrated, "not shown to beat chance", "passed bad", "passed bad: 4"),
         (planted, "Your eval missed", "missed", "non-answer: 0%"),
         (paired, "Bias was found: position", "flipped", "position: +100"),
         (blamed, "Do not go ahead", "retrieval", "generation: 1. lucky: 7"),

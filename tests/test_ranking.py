@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from evals_lie import LLM, EvalError, Reply, check, compare
+from evals_lie import LLM, EvalError, Reply, blame, check, compare
 from evals_lie.analysis.groups import Groups
 from evals_lie.analysis.standings import sure_lead, tied_with_best
 from evals_lie.outcome import Outcome
@@ -286,6 +286,14 @@ def test_a_cost_or_a_time_that_is_not_known_is_blank(shop):
     shop.script = ["yes"]  # With no price.
     shop.rule = lambda body: priced("yes", None)
     assert check(rows("p"), system=twice).run.cases[0].cost is None
+
+
+def test_blame_keeps_the_cost_of_its_answers_apart_too(model):
+    write("docs/a.md", "Returns take 14 days.")
+    model.script = [priced("14 days", 1), priced(verdict("pass"), 100)]
+    row = {"question": "Returns?", "reference": "14 days", "evidence": "14 days"}
+    run = blame([row], docs="docs").run
+    assert (run.cases[0].cost, run.judge_cost) == (1, 100)
 
 
 def test_a_system_may_say_what_it_cost():

@@ -12,6 +12,7 @@ from evals_lie.case import Case
 from evals_lie.checks.calls import CallRules
 from evals_lie.errors import EvalError, log
 from evals_lie.evaluate import Eval
+from evals_lie.matching.references import accepted
 from evals_lie.outcome import Outcome
 from evals_lie.run import Graded
 from evals_lie.text import count
@@ -139,7 +140,8 @@ def _saying(broken: list[tuple[Trial, str | None]], the_eval: Eval) -> list[Tria
 
 def _as_written(row: Graded) -> Trial:
     case = row.case
-    original = Answered(case.id, case.question, case.text, as_text(case.reference))
+    key = as_text(case.reference), tuple(accepted(case.reference))
+    original = Answered(case.id, case.question, case.text, *key)
     return Trial(case, original, case.text, row.result)
 
 

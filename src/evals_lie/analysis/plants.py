@@ -29,6 +29,7 @@ class Answered(NamedTuple):
     question: str
     answer: str
     reference: str = ""
+    accepted: tuple[str, ...] = ()  # Each right answer, if the reference lists several.
 
 
 def padded(answer: str) -> str:
@@ -69,10 +70,10 @@ def _cannot_fit(other: Answered, row: Answered) -> bool:
         return False
     if words(other.question) == words(row.question):
         return False
-    reference = row.reference.rstrip(".")
-    if reference and (
-        other.reference == row.reference or has_phrase(other.answer, reference)
-    ):
+    if row.reference and other.reference == row.reference:
+        return False
+    right = (answer.rstrip(".") for answer in row.accepted or [row.reference])
+    if any(answer and has_phrase(other.answer, answer) for answer in right):
         return False
     if _UNSURE.search(other.answer) and _UNSURE.search(row.answer):
         return False

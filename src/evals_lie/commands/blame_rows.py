@@ -106,7 +106,9 @@ def without_outputs(case: Case) -> Case:
 
 def with_outputs(case: Case, answer: Answer) -> Case:
     context = None if answer.sources is None else tuple(s.text for s in answer.sources)
-    return replace(case, answer=answer.text, text=answer.text, context=context)
+    return replace(
+        case, answer=answer.text, text=answer.text, context=context, cost=answer.cost
+    )
 
 
 def require_outputs(table: Table, retrieval_only: bool) -> None:

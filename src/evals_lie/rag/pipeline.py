@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from evals_lie.errors import CaseError, Doubt, EvalError
-from evals_lie.llm import LLM
+from evals_lie.llm import LLM, tabs
 from evals_lie.prompts import fill
 from evals_lie.rag.chunking import chunk
 from evals_lie.rag.documents import Library
@@ -48,7 +48,8 @@ class Pipeline:
     def generate(self, question: str, sources: list[Chunk]) -> Answer:
         context = "\n\n".join(f"[{c.document}]\n{c.text}" for c in sources)
         prompt = fill(self.template, question=question, context=context or "(none)")
-        try:
-            return Answer(self.llm.answer(prompt), sources)
-        except CaseError as error:
-            return Answer("", sources, str(error))
+        with tabs.opened() as tab:
+            try:
+                return Answer(self.llm.answer(prompt), sources, cost=tab.cost)
+            except CaseError as error:
+                return Answer("", sources, str(error), cost=tab.cost)

@@ -19,6 +19,7 @@ class Answer:
     error: str = ""
     # For each chunk, those of its document. None if the retriever gave none.
     names: Sequence[Sequence[str]] | None = None
+    cost: float | None = None  # Of writing it.
 
 
 class System(Protocol):
