@@ -299,3 +299,9 @@ def test_blame_keeps_the_cost_of_its_answers_apart_too(model):
 def test_a_system_may_say_what_it_cost():
     check(rows("p"), system=lambda _: Reply("yes", cost=0.25), out="run.json")
     assert json.loads(Path("run.json").read_text())["cases"][0]["cost"] == 0.25
+
+
+@pytest.mark.parametrize("cost", ["free", float("nan"), -1])
+def test_a_cost_that_is_no_amount_is_an_error_and_spoils_no_run(cost):
+    check(rows("p"), system=lambda _: Reply("yes", cost=cost), out="run.json")
+    assert load_run(Path("run.json")).rows[0].outcome == "error"

@@ -1,5 +1,6 @@
 """The core: a Case, the Check that is run on it, and the Reply that a system gives."""
 
+import math
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -142,6 +143,11 @@ class Reply:
     context: Iterable[Any] | None = None  # What it retrieved.
     messages: Iterable[Any] | None = None  # Those that it added to the chat.
     cost: float | None = None
+
+    def __post_init__(self) -> None:
+        cost = self.cost
+        if cost is not None and (isinstance(cost, str) or not 0 <= cost < math.inf):
+            raise ValueError(f"its cost is {cost!r}; give a number from 0 up, or None")
 
 
 @dataclass(frozen=True)
