@@ -174,8 +174,8 @@ def test_markdown_context_and_expected_calls_are_shown(desk):
         "tool_calls": ["look_up", {"name": "refund", "arguments": {"order": "A1"}}],
         "Expected Tools": [{"name": "refund", "arguments": {"order": "A7"}}],
     }
-    desk.start(write("a.jsonl", [row]))
-    tab = desk.tab()
+    desk.start(write("a.jsonl", [row, {"answer": "Another."}]))
+    tab = keys(desk.tab(), "/a7\n")
     assert tab.inner_text(".graded strong") == "Done"
     cells = tab.locator(".graded td").all_inner_texts()
     assert cells == ["![x](http://127.0.0.1/x)", "<i>2</i>"]

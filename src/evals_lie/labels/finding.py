@@ -7,6 +7,7 @@ from pathlib import Path
 
 from evals_lie.case import Case
 from evals_lie.labels.labelling import Labelling
+from evals_lie.labels.shown import expected_calls
 from evals_lie.marks import MARK_COLUMNS, Mark
 from evals_lie.run import load_run
 from evals_lie.text import normalise
@@ -103,6 +104,7 @@ def _texts(case: Case) -> Iterator[str]:
         yield step.text
         yield from (f"{call} {call.result or ''}" for call in step.calls)
     yield from map(str, case.calls or ())
+    yield from expected_calls(case) or ()
     yield from (text for _, text in _own_cells(case))
 
 

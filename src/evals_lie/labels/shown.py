@@ -36,7 +36,7 @@ def shown(row: Case) -> dict[str, Any]:
         "turns": list(map(_turn, turns)),
         "graded": said[-1] if said else len(turns) - 1,
         "own_calls": len(row.calls or ()),
-        "expected_calls": _expected_calls(row),
+        "expected_calls": expected_calls(row),
         "context": row.context,
         "reference": as_text(row.reference),
         "mark": asdict(Mark.on(row)),
@@ -48,7 +48,7 @@ def _turn(turn: Turn) -> dict[str, Any]:
     return {**turn._asdict(), "html": html}
 
 
-def _expected_calls(row: Case) -> list[str] | None:
+def expected_calls(row: Case) -> list[str] | None:
     column = next(column for column in COLUMNS if column.name == EXPECTED)
     keys = keys_for([column.name, *column.also])
     for cell in (v for k, v in row.columns.items() if column_key(k) in keys):
