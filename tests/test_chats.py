@@ -127,6 +127,14 @@ def test_an_openai_chat_in_order_keeps_the_prompt_that_recordings_hold():
     )
 
 
+def test_a_fresh_replys_prompt_has_the_line_ends_of_a_saved_ones():
+    chat, reply = [user("Two\r\nlines.")], [*called("look"), said("Yes.")]
+    fresh, _ = judged({"messages": chat}, agent=lambda _: reply)
+    assert (
+        fresh["conversation"] == judged({"messages": chat + reply})[0]["conversation"]
+    )
+
+
 def test_a_reused_id_answers_the_latest_call():
     chat = [user("Go."), called("a")[0], *called("b", "from b"), said("Done.")]
     seen, _ = judged({"messages": chat})

@@ -64,8 +64,10 @@ def test_the_agent_gets_the_chat_so_far_and_a_saved_run_plays_it_afresh():
     row = {"messages": [rules], "turns": ["Hi.", "Bye."], "must_contain": "Hello"}
     assert check([row], agent=agent, out="run.json")
     assert check("run.json", agent=agent)
+    whole = [rules, user("Hi."), said("An old reply."), user("Bye.")]
+    assert check([{"turns": whole, "must_contain": "Hello"}], agent=agent)
     start = [rules, user("Hi.")]
-    assert given == [start, [*start, said("Hello."), user("Bye.")]] * 2
+    assert given == [start, [*start, said("Hello."), user("Bye.")]] * 3
 
 
 @pytest.mark.parametrize(
@@ -126,7 +128,7 @@ def test_a_turn_of_plain_text_may_hide_a_call():
         ({"turns": TURNS}, {"system": str}, "--agent"),
         ({"turns": TURNS, "question": "Other."}, {"agent": str}, "--ignore-column"),
         ({"turns": ["Hi.", ""]}, {"agent": str}, "list of texts"),
-        ({"turns": '["Hi.", "Bye'}, {"agent": str}, "turns"),
+        ({"turns": '["Hi.", "Bye'}, {"agent": str}, "list of texts"),
     ],
 )
 def test_a_script_that_cannot_be_played_stops_the_run(row, options, remedy):

@@ -11,7 +11,7 @@ from real_agents import Spans, openai_agent, pydantic_agent, shop_model
 
 from evals_lie import check
 
-from servers import failure
+from servers import Raw, failure
 from support import cli_json, write
 
 BAD, GOOD = ["Refund A1.", "Track A1."], ["Hello there.", "Track A1."]
@@ -99,6 +99,19 @@ def test_a_tool_that_failed_meets_no_expectation(build, spans):
     assert case.reason.startswith("failed call")
     [case] = check(spans.finished, columns={"expected_tool_calls": "'track'"}).cases
     assert case.reason.startswith("failed call")
+    rest = [span for span in spans.finished if span.status.is_ok]
+    assert not check(rest, columns={"expected_tool_calls": "'track'"})
+
+
+def test_nor_does_a_tool_that_the_model_made_up(model, spans):
+    def made_up(body):
+        return Raw(json.dumps(shop_model(body).body).replace('"track"', '"find"'))
+
+    agent, model.rule = pydantic_agent(model, spans), made_up
+    columns = {"expected_tool_calls": "'find'"}
+    live = check([{"question": "Track A1."}], agent=agent, columns=columns)
+    for report in (live, check(spans.finished, columns=columns)):
+        assert report.cases[0].reason.startswith("failed call")
 
 
 class Status(BaseModel):
@@ -137,7 +150,7 @@ def test_whichever_span_is_lost_the_verdict_is_right_or_an_error(build, spans):
         rest = [span for span in lines if span is not lost]
         is_a_parent = lost["context"]["span_id"] in parents
         called_it = measure(check, rest, columns=BAN).outcomes
-        assert called_it == ["error" if is_a_parent else "fail"]
+        assert called_it == ["error"] or (called_it == ["fail"] and not is_a_parent)
         said_it = measure(check, rest, columns={"must_not_contain": "'It is'"})
         assert said_it.outcomes in (["fail"], ["error"])
 

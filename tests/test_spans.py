@@ -81,6 +81,15 @@ def test_a_real_otlp_export():
     assert check(export, checks=[is_whole]).tally.passed == 2
 
 
+def test_langchains_real_spans_and_a_failure_that_they_wrap():
+    text = (ROOT / "tests" / "exports" / "langchain-spans.jsonl").read_text("utf-8")
+    asks = {"expected_tool_calls": "'refund'", "must_contain": "'It is'"}
+    assert check(write("a.jsonl", text), columns=asks, tool_match="same")
+    for old, new in [('"refunded', '"Error: too late'), ('"success', '"error')]:
+        [case] = check(write("a.jsonl", text.replace(old, new)), columns=asks).cases
+        assert case.reason.startswith("failed call")
+
+
 @each_convention
 def test_a_trace_may_be_spread_over_batches_and_sent_twice(llm):
     reply = as_otlp([llm("a", [user("Well?")], [said("Yes.")])])

@@ -136,6 +136,14 @@ def test_a_call_that_failed_did_not_happen():
     assert reason(row) == reason(row, tool_error="^Error") == why
 
 
+@pytest.mark.parametrize(("flag", "is_made"), [(True, False), (False, True)])
+def test_an_mcp_result_says_whether_it_failed(flag, is_made):
+    result = json.dumps({"content": [{"type": "text", "text": "?"}], "isError": flag})
+    assert (
+        bool(check([run_of(called("refund", result), expected=["refund"])])) == is_made
+    )
+
+
 def test_only_tool_error_excuses_a_failed_call_from_being_one_too_many():
     row = run_of(called("refund", "Error: busy", order="A1"), DO, expected=[REFUND])
     assert not reason(row)

@@ -128,7 +128,7 @@ class Case:
             lines.append(transcript(before))
         return replace(
             self,
-            conversation="\n".join(filter(None, lines)),
+            conversation=as_text("\n".join(filter(None, lines))),
             trace=replace(trace, asked=self.trace.asked if self.trace else []),
             calls=calls,
             columns=columns,

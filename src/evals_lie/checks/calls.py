@@ -211,7 +211,7 @@ class CallRules:
         text = call.result.lstrip()
         value = parsed(text) if text[:1] in '{"' and "rror" in text else text
         if isinstance(value, dict):
-            return bool(value.get("error"))
+            return any(map(value.get, ("error", "is_error", "isError")))
         return str(value)[:30].lower().startswith(_FAILURES)
 
     def run(self, case: Case) -> Result | None:

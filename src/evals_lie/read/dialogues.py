@@ -15,6 +15,7 @@ from evals_lie.trace import Trace, after_the_question, calls_in
 from evals_lie.values import as_text
 
 TURNS = "turns"
+_NO_LIST = 'is no list of texts. Write it as ["Hi.", "Refund A1."].'
 
 
 def script_in(cell: Any) -> list[str]:
@@ -22,11 +23,15 @@ def script_in(cell: Any) -> list[str]:
     if is_chat(cell):
         steps = read_chat(unwrapped(cell)).steps
         return [as_text(step.text) for step in steps if step.role == "user"]
-    if (items := list_in(cell)) is None:
+    try:
+        items = list_in(cell)
+    except ValueError:
+        raise ValueError(_NO_LIST) from None
+    if items is None:
         is_a_count = score_in(text := as_text(cell)) is not None
         return [] if is_a_count else [*filter(None, map(str.strip, text.split("\n")))]
     if any(isinstance(item, dict | list) or not as_text(item) for item in items):
-        raise ValueError('is no list of texts. Write it as ["Hi.", "Refund A1."].')
+        raise ValueError(_NO_LIST)
     return list(map(as_text, items))
 
 

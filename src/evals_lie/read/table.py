@@ -351,7 +351,7 @@ def _script_of(table: Table, row: Row) -> list[str]:
     try:
         script = script_in(cells[TURNS])
         if script:
-            cells["messages"] = scripted(cells.get("messages"), script)
+            cells["messages"] = scripted(cells.get("messages", cells[TURNS]), script)
     except (ValueError, CaseError) as bad:
         raise row.error(f'"{TURNS}" {bad}') from None
     if script and row.text("question") not in ("", *script):

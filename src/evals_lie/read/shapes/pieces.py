@@ -153,7 +153,7 @@ def calls_hinted_at(part: Any) -> list[str]:
     if not isinstance(part, dict):
         return []
     for key, value in part.items():
-        if _LISTS_CALLS.fullmatch(key) and _NO_NAME.fullmatch(text := str(value)):
+        if _LISTS_CALLS.fullmatch(str(key)) and _NO_NAME.fullmatch(text := str(value)):
             return ["" for _ in range(min(int(text), 1000) if text.isdigit() else 1)]
     records = [part, *(inner for inner in part.values() if isinstance(inner, dict))]
     names = [first(record, *_NAMES) for record in records]

@@ -27,7 +27,7 @@ def gather_traces(sheet: Sheet) -> None:
             problem = "this is no span, as OpenTelemetry writes one. Export it again."
             raise sheet.error(number, problem) from None
     sheet.names, sheet.records, sheet.lines, sheet.takes_lines = [], [], (), False
-    sheet.used.add("attributes")
+    sheet.used |= {"attributes", "seconds"}
     add_rows(sheet, (_row(traces.pop(id)).items() for id in list(traces)))
 
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from evals_lie.errors import CaseError
 from evals_lie.read.chats import read_chat, read_reply
-from evals_lie.read.shapes import is_chat, unwrapped
-from evals_lie.read.shapes.pieces import Record, first
+from evals_lie.read.shapes import is_chat, message_in, pieces_of, unwrapped
+from evals_lie.read.shapes.pieces import Record, ToolResult, first
 from evals_lie.read.shapes.telemetry import NO_CONTENT, nested
 from evals_lie.read.spans.exports import Span
 from evals_lie.text import shorten
@@ -114,14 +114,19 @@ def call_of(span: Span) -> Call:
     given = span.attributes
     name = first(given, "gen_ai.tool.name", "tool.name", "tool_call.function.name")
     result = first(given, "gen_ai.tool.call.result", "tool_response", "output.value")
+    has_failed = bool(span.error or given.get("error.type"))
     if result is None and span.error:
         result = span.error
+    message = message_in(result) if isinstance(result, str) else None
+    if message and message["role"] == "tool":  # As LangChain wraps a result.
+        for inner in (p for p in pieces_of(message) if isinstance(p, ToolResult)):
+            result, has_failed = inner.content, has_failed or inner.is_flagged
     return Call(
         str(name or span.name.removeprefix("execute_tool ")),
         first(given, "gen_ai.tool.call.arguments", "tool_arguments", "input.value"),
         str(first(given, "gen_ai.tool.call.id", "tool_call.id", "tool.id") or ""),
         None if result is None else as_written(result),
-        bool(span.error or given.get("error.type")),
+        has_failed,
     )
 
 

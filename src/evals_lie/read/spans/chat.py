@@ -60,12 +60,14 @@ class _Chat:
     unrun: list[Call] = field(default_factory=list)  # No tool's span has shown them.
     rivals: list[str] = field(default_factory=list)  # Replies that no request followed.
     failure: str = ""  # Of the latest request.
+    traces_each_tool: bool = False
 
     def enter(self, span: Span, place: Place) -> tuple[Place, list[Step]]:
         """Gives its children's place, and the answer to add once they are done."""
         kind, answer = attributes.kind_of(span), list[Step]()
         if kind:
             attributes.require_whole(span)
+        self.traces_each_tool |= "pydantic_ai.all_messages" in span.attributes
         if kind == "LLM":
             return self._add_request(span, place), []
         if kind == "TOOL":
@@ -149,7 +151,7 @@ class _Chat:
     def _add_output(self, step: Step) -> None:
         if step.text or step.calls:
             self._keep(step)
-            self.unrun += step.calls
+            self.unrun += [call for call in step.calls if call.result is None]
 
     def _add_run(self, run: Call) -> None:
         """The model asked for it, or else the program did."""
@@ -188,7 +190,18 @@ class _Chat:
         for call in step.calls:
             self.calls[_key(call)].append(call)
 
+    def _require_each_run(self) -> None:
+        """In pydantic-ai's spans, only the tool's own says whether the call failed."""
+        for call in self.unrun:
+            if call.result is None or call.name.startswith(OUTPUT_TOOL):
+                continue
+            if not call.result.startswith("Unknown tool name"):
+                raise CaseError(f'the span of a call to "{call.name}" is missing')
+            call.is_flagged = True
+
     def finished(self) -> list[dict[str, Any]]:
+        if self.traces_each_tool:
+            self._require_each_run()
         if self.failure:
             raise CaseError(f"the run failed: {shorten(self.failure, 200)}")
         if not any(step.role == "user" and step.text for step in self.steps):
