@@ -179,7 +179,7 @@ def test_the_real_models_run_replays(console, name):
 
 @pytest.mark.parametrize("source", ["mock", "smollm3", "granite", "granite8b"])
 def test_the_four_acts_go_as_the_runsheet_says(console, source):
-    runsheet = (ROOT / "docs" / "60min-runsheet.md").read_text("utf-8")
+    runsheet = (ROOT / "docs/course/60min-runsheet.md").read_text("utf-8")
     row = re.search(rf"^\| `{source}`.*? \| (.*) \|$", runsheet, re.M)[1]
     *tallies, blames = row.split(" | ")
     flags = (

@@ -7,7 +7,7 @@ from support import ROOT, cli, run, write
 
 PAGES = [
     ROOT / "README.md",
-    *sorted(ROOT.glob("docs/*.md")),
+    *sorted(ROOT.glob("docs/**/*.md")),
     *sorted(ROOT.glob("0*/README.md")),
 ]
 # Its commands need each other's files, so test_first_eval.py runs them in order.

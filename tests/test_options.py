@@ -17,7 +17,7 @@ ANSWERS = ROOT / "examples" / "answers.csv"
 def test_each_flag_is_in_the_reference():
     options = [o for name in COMMANDS for o in measure.options_for(name)]
     every = {flag_name(o.name) for o in options + label.label_options() if o.flag}
-    reference = (ROOT / "docs" / "reference.md").read_text("utf-8")
+    reference = (ROOT / "docs/toolbox/reference.md").read_text("utf-8")
     assert not every - set(re.findall(r"--[\w-]+", reference))
 
 

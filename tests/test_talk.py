@@ -11,7 +11,7 @@ import pytest
 from support import ROOT, cli, run
 
 WORDS_A_MINUTE = 130
-RUNSHEET = (ROOT / "docs" / "60min-runsheet.md").read_text("utf-8")
+RUNSHEET = (ROOT / "docs/course/60min-runsheet.md").read_text("utf-8")
 SLIDES = (ROOT / "docs" / "slides.md").read_text("utf-8").split("\n---\n")[1:]
 PARTS = [
     [cell.strip(" `") for cell in line.split("|")[1:-1]]

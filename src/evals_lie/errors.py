@@ -44,6 +44,6 @@ class Declined(EvalError):
         super().__init__(
             f"The mock stand-in {problem}{stop} Ask a real model: in "
             "place of --mock or MOCK_MODE, give --local MODEL (such as --local "
-            "granite3.3:2b, on Ollama), or set a key as in docs/settings.md."
+            "granite3.3:2b, on Ollama), or set a key as in docs/toolbox/settings.md."
         )
         self.problem = problem

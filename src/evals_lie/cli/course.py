@@ -94,7 +94,7 @@ def init(
         show.say(f"Kept {count(len(kept), 'file')} that you already had.")
     show.say("In that folder, take these in order:")
     show.fields(
-        ("The talk", "docs/eval-tutorial.md, from: python 00_foundations"),
+        ("The talk", "python 00_foundations, with docs/course/eval-tutorial.md"),
         ("The practice", "python 04_practice"),
         ("Agents", "python 05_agent"),
         ("Your own eval", "docs/your-first-eval.md"),

@@ -206,7 +206,7 @@ def _remedy(error: Exception, cause: str) -> str:
             )
         case exceptions.ConnectionError():
             return (
-                "does not answer. Start it (docs/rag-back-ends.md), or check "
+                "does not answer. Start it (docs/toolbox/rag-back-ends.md), or check "
                 "OPENSEARCH_URL."
             )
         case exceptions.AuthenticationException() | exceptions.AuthorizationException():

@@ -1,4 +1,4 @@
-def rag(question):  # the shape that docs/blame.md asks of --system
+def rag(question):  # the shape that docs/toolbox/blame.md asks of --system
     return "I don't know.", ["Returns are accepted for 14 days."]
 
 
