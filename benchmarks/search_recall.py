@@ -9,7 +9,7 @@ if the stores differ by more than a point.
 import json
 from pathlib import Path
 
-from evals_lie.commands.blame import DEFAULT_CHUNK_WORDS
+from evals_lie.commands.blame_source import DEFAULT_CHUNK_WORDS
 from evals_lie.lesson import LLM, run_step, show, step_flags
 from evals_lie.rag.chunking import chunk
 from evals_lie.rag.documents import Document

@@ -78,7 +78,7 @@ def gate(rows: int, waver: float, loss: float = 0.0) -> None:
             for kind in ("broken", "fixed")
         )
         found = compare_runs(old, new)
-        codes = {f"exit {code}": found.exit_code == code for code in (0, 2, 1)}
+        codes: Draw = {f"exit {code}": found.exit_code == code for code in (0, 2, 1)}
         return codes | {"green by the sign test alone": not found.fails}
 
     report(f"{rows} rows, {waver:.0%} waver", draw)

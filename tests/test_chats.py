@@ -10,7 +10,7 @@ from chat_shapes import SHAPES, anthropic, called, openai, said, user
 
 from evals_lie import EvalError, calibrate, check
 from evals_lie.marks import digest
-from evals_lie.read.table import read_table
+from evals_lie.read.cases import read_table
 
 from support import write
 

@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 from evals_lie import calibrate, check, label
-from evals_lie.read.table import read_table
+from evals_lie.read.cases import read_table
 
 from support import ROOT, cli, cli_json, write
 

@@ -9,7 +9,7 @@ import pandas
 import pytest
 
 from evals_lie import EvalError, calibrate, check
-from evals_lie.read.table import read_table
+from evals_lie.read.cases import read_table
 
 from servers import verdict
 from support import cli, cli_json, public_data, write

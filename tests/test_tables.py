@@ -2,7 +2,7 @@ import pytest
 
 from evals_lie import calibrate, check, files
 from evals_lie.errors import EvalError
-from evals_lie.read.table import read_table
+from evals_lie.read.cases import read_table
 from evals_lie.settings import Settings
 
 from support import write

@@ -9,7 +9,7 @@ import pytest
 from chat_shapes import SHAPES, anthropic, called, openai, said, user
 
 from evals_lie import LLM, EvalError, audit, check
-from evals_lie.read.table import read_table
+from evals_lie.read.cases import read_table
 
 from support import cli, cli_json, load, public_data, write
 

@@ -41,6 +41,11 @@ class Graded:
     passes: int | None = None  # Among its repeats, if it had any.
     flaky: bool = False
 
+    @classmethod
+    def blank(cls, case: Case) -> "Graded":
+        """With no verdict, as before it is checked."""
+        return cls(case, Result(Outcome.ERROR))
+
     @property
     def id(self) -> str:
         return self.case.id

@@ -1,4 +1,4 @@
-"""A judge's verdicts beside the labels: the figures, the gate, and the cautions."""
+"""A judge's verdicts beside the labels: the figures, and the gate on them."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -6,13 +6,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from pprint import pformat
-from statistics import fmean
 from typing import Any
 
 from evals_lie import stats
-from evals_lie.analysis.against import OTHER_SCALE, Against
+from evals_lie.analysis import advice
+from evals_lie.analysis.against import Against
 from evals_lie.analysis.corrected import corrected_by_label, corrected_rate
-from evals_lie.analysis.gate import Gate, listed, share
+from evals_lie.analysis.gate import Gate, share
 from evals_lie.analysis.groups import Groups, copies_among
 from evals_lie.analysis.slices import places_by
 from evals_lie.analysis.statistics import (
@@ -26,12 +26,8 @@ from evals_lie.errors import Doubt
 from evals_lie.marks import Mark, as_drawn, was_found
 from evals_lie.run import Graded
 from evals_lie.stats import Interval, Rate, percent
-from evals_lie.text import count
 
-WIDEST_USEFUL_INTERVAL = 0.3
-_FEWEST_TEST_LABELS = 5  # A smaller slice would point at its disagreements.
 _PLAINLY = 0.005  # How often random labels may be taken for picked ones.
-_SIDES = ("TPR", True, "pass", "good"), ("TNR", False, "fail", "bad")
 
 
 @dataclass(frozen=True, repr=False)
@@ -56,17 +52,17 @@ class Calibration(Gate):
         return pformat(self.to_dict(), compact=True, sort_dicts=False)
 
     @property
-    def _cases(self) -> list[Case]:
+    def cases(self) -> list[Case]:
         return [row.case for row in self.rows]
 
     @cached_property
-    def _seen(self) -> Counter[tuple[bool | None, bool | None]]:
+    def seen(self) -> Counter[tuple[bool | None, bool | None]]:
         return Counter((row.label, row.verdict) for row in self.rows)
 
     @property
     def matrix(self) -> tuple[int, int, int, int]:
         """tp, fn, fp, tn."""
-        tp, fn, fp, tn = (self._seen[cell] for cell in stats.CELLS)
+        tp, fn, fp, tn = (self.seen[cell] for cell in stats.CELLS)
         return tp, fn, fp, tn
 
     @cached_property
@@ -157,11 +153,9 @@ class Calibration(Gate):
 
     @cached_property
     def slices(self) -> dict[str, "Calibration"]:
-        tuned = places_by([*self._cases, *self.tuned_on], self.by)
-        fewest, size = (
-            _FEWEST_TEST_LABELS if self.split == "test" else 0,
-            len(self.rows),
-        )
+        tuned = places_by([*self.cases, *self.tuned_on], self.by)
+        fewest = advice.FEWEST_TEST_LABELS if self.split == "test" else 0
+        size = len(self.rows)
         parts = {
             value: Calibration(
                 [self.rows[place] for place in places],
@@ -171,7 +165,7 @@ class Calibration(Gate):
                 chosen_by=self.chosen_by,
                 tuned_on=[self.tuned_on[p - size] for p in tuned[value] if p >= size],
             )
-            for value, places in places_by(self._cases, self.by).items()
+            for value, places in places_by(self.cases, self.by).items()
         }
         return {value: p for value, p in parts.items() if sum(p.matrix) >= fewest}
 
@@ -206,7 +200,7 @@ class Calibration(Gate):
         elif self.min_pass is None or self.fails:
             return
         elif self._gated is None:
-            yield self._no_correction
+            yield advice.no_correction(self)
         elif not self.clears_the_bar:
             problem = "The interval is not wholly on one side of --min-pass."
             yield Doubt(problem, "More labels narrow it.")
@@ -235,7 +229,7 @@ class Calibration(Gate):
             problem = "The gate holds only if the labellers' ties are left out."
             doubt = Doubt(problem, "Settle them with: evals-lie label FILE", ties)
             yield doubt, self._relabelled(dict.fromkeys(ties, False))
-        if swayed := {row.id: not row.verdict for row in self._swayed}:
+        if swayed := {row.id: not row.verdict for row in self.swayed}:
             problem = "The gate holds only by labels that are not blind."
             remedy = "If those labels are right, give --ignore-column label_blind."
             yield Doubt(problem, remedy, tuple(swayed)), self._relabelled(swayed)
@@ -246,7 +240,7 @@ class Calibration(Gate):
         return replace(self, rows=rows)
 
     @property
-    def _swayed(self) -> list[Graded]:
+    def swayed(self) -> list[Graded]:
         labelled = (row for row in self.rows if row.label is not None)
         return [
             row
@@ -292,40 +286,6 @@ class Calibration(Gate):
         return all(one.side_of_chance > 0 for one in chain([self], others))
 
     @property
-    def conclusion(self) -> str:
-        if self.beats_chance:
-            rows = " on the rows that it was tuned on" if self.split == "dev" else ""
-            return f"This judge is shown to beat chance{rows}"
-        if self.side_of_chance < 0:
-            return "This judge does worse than chance"
-        return "This judge is not shown to beat chance"
-
-    @property
-    def next_step(self) -> str:
-        good, bad = self.passed_by_label
-        is_vague = any(r.high - r.low > WIDEST_USEFUL_INTERVAL for r in (good, bad))
-        scarce = "bad" if bad.total <= good.total else "good"
-        if self.side_of_chance < 0:
-            return "Check that a pass means a good answer, to both you and the judge."
-        if not self.beats_chance and self.side_of_chance:
-            return "Label more rows, blind, and ones that differ from each other."
-        if not self.beats_chance and is_vague:
-            return f"Label more rows before you rely on it, above all {scarce} answers."
-        if not self.beats_chance:
-            rows = "dev rows" if self.split == "test" else "rows"
-            return (
-                f"Read the {rows} that it gets wrong, and ask it a narrower question."
-            )
-        if self.split == "dev":
-            return "When you have finished tuning, measure it once on the test rows."
-        if is_vague:
-            return f"Label more rows to learn by how much, above all {scarce} answers."
-        return (
-            f"It still passes {percent(bad.value or 0)} of bad answers. If you can "
-            "accept that, save this run, and correct later logs by it."
-        )
-
-    @property
     def always_pass(self) -> Rate:
         """The agreement of a judge that reads nothing."""
         return Rate(self.rates["tpr"].total, self.rates["agreement"].total)
@@ -351,105 +311,7 @@ class Calibration(Gate):
         )
 
     def notes(self) -> list[str]:
-        notes = self.scores.cautions if self.scores else []
-        if ties := self.labellers.get("ties"):
-            notes.append(f"Left out, as the labellers tie: {listed(ties)}.")
-        if self.needs_a_mark:
-            return notes
-        vague, left_out = [], []
-        for name, label, word, kind in _SIDES:
-            rate = self.rates[name.lower()]
-            if not rate.total:
-                why = f'no judged row is labelled "{word}"'
-                notes.append(f"{name} is undefined: {why}.")
-            elif rate.high - rate.low > WIDEST_USEFUL_INTERVAL:
-                vague.append(name)
-            # The rows on which a judge gives up are seldom its easy ones.
-            if unjudged := self._seen[label, None]:
-                total = rate.total + unjudged
-                low, high = rate.hits / total, (rate.hits + unjudged) / total
-                left_out.append(
-                    f"{name} leaves out {unjudged:,} of the {total:,} {kind} rows, "
-                    "which are unjudged. With them it could be anywhere from "
-                    f"{percent(low)} to {percent(high)}."
-                )
-        if vague:
-            notes.append(
-                f"Too few labels to tell: {' and '.join(vague)} could lie anywhere in "
-                "a range of over 30 points. Add more with `evals-lie label`."
-            )
-        notes += left_out + self.groups.cautions(self.rows)
-        if self.against:
-            notes += self.against.cautions
-            verdicts = set(self.against.other.values()) - {None}
-            if self.has_pass_mark and len(verdicts) == 1:
-                notes.append(OTHER_SCALE)
-        if hidden := len(places_by(self._cases, self.by)) - len(self.slices):
-            notes.append(
-                f"Left out: {count(hidden, 'slice')} with under {_FEWEST_TEST_LABELS} "
-                "test labels, as so few would give the disagreements away."
-            )
-        if swayed := len(self._swayed):
-            notes.append(
-                f"Labels that are not blind: {swayed:,}. They were changed with the "
-                "judge's verdict in view, which flatters the judge."
-            )
-        if self.unlabelled and (found := sum(map(was_found, self._cases))):
-            notes.append(
-                f"Labels that are not random: {found:,}. Their rows were searched for, "
-                "so the corrected rate leaves them out. The other figures do not."
-            )
-        if self.split == "dev":
-            notes.append(
-                "These are the dev rows, for tuning, so they flatter the judge and "
-                "give no corrected rate. When done, run --split test once."
-            )
-        if self.corrected:
-            notes.append(self._assumption)
-        elif self.unlabelled or self.chosen_by:
-            notes.append(str(self._no_correction))
-        return notes
-
-    @property
-    def _assumption(self) -> str:
-        if not self.chosen_by:
-            return (
-                "The corrected rate holds only if the labelled rows are a random "
-                "sample. Hand-picked labels break it."
-            )
-        also = ", TPR, TNR" if self.chosen_by == "verdict" else ""
-        return (
-            f"Agreement{also} and kappa are those of the picked rows, and may be "
-            "far from the judge's true ones. The corrected rate holds only if the "
-            f"rows were picked by their {self.chosen_by} alone, and not for being "
-            "hard or clear."
-        )
-
-    @property
-    def _no_correction(self) -> Doubt:
-        if self.looks_picked:
-            ours = fmean(bool(r.verdict) for r in self.sampled if r.label is not None)
-            rest = fmean(bool(r.verdict) for r in self.sampled if r.label is None)
-            return Doubt(
-                f"The labelled rows are no random sample: the judge passes {ours:.0%} "
-                f"of them and {rest:.0%} of the rest. So there is no corrected rate.",
-                "If you picked them, give --labels-chosen-by label or verdict.",
-            )
-        if not self.unlabelled:
-            return Doubt(
-                "Picked labels give no pass rate alone.", "Add the unlabelled rows."
-            )
-        if self.chosen_by == "label":
-            return Doubt(
-                "There is no corrected rate: the judge must pass more of the good "
-                "rows than of the bad, and its overall rate must lie between the two.",
-                "Improve the judge, or label rows at random.",
-            )
-        return Doubt(
-            "Too few labels for a corrected rate: it needs some on rows that the "
-            "judge passed, and some on rows that it failed.",
-            "Add more with: evals-lie label FILE",
-        )
+        return advice.notes(self)
 
     def to_dict(self) -> dict[str, Any]:
         rate, interval = self.corrected or (None, None)
@@ -465,8 +327,8 @@ class Calibration(Gate):
             "kappa": stats.kappa(*self.matrix),
             "kappa_interval": self.kappa_interval,
             "beats_chance": self.beats_chance,
-            "conclusion": None if self.needs_a_mark else f"{self.conclusion}.",
-            "next_step": None if self.needs_a_mark else self.next_step,
+            "conclusion": None if self.needs_a_mark else f"{advice.conclusion(self)}.",
+            "next_step": None if self.needs_a_mark else advice.next_step(self),
             "always_pass_agreement": self.always_pass.value,
             "always_pass_caution": self.baseline_caution,
             "auc": self.scores.auc if self.scores else None,

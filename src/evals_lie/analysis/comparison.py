@@ -21,7 +21,7 @@ from evals_lie.analysis.slices import column_values, slice_name
 from evals_lie.analysis.statistics import sign_flip_test
 from evals_lie.errors import Doubt, EvalError
 from evals_lie.run import Graded, Run
-from evals_lie.stats import ALPHA, holm, points
+from evals_lie.stats import ALPHA, holm
 from evals_lie.text import count, shorten
 
 MAX_DROP = 0.05
@@ -209,9 +209,6 @@ class Comparison(Gate):
 
     def summary(self) -> str:
         return f"{self.whole}; the pass rate went from {self.whole.from_and_to}"
-
-    def describe_change(self) -> str:
-        return f"{points(*self.whole.size)} points, over the paired rows"
 
     def problems(self) -> list[str]:
         broken = (

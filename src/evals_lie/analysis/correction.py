@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from evals_lie.analysis import advice
 from evals_lie.analysis.calibration import Calibration
 from evals_lie.analysis.gate import Gate, share
 from evals_lie.analysis.statistics import rogan_gladen
@@ -104,7 +105,7 @@ class Correction(Gate):
         if self.corrected:
             yield _ASSUMPTION
         if not self.labelled.beats_chance:
-            yield f"{self.labelled.conclusion}, so its verdicts say little."
+            yield f"{advice.conclusion(self.labelled)}, so its verdicts say little."
         if unjudged := len(self.logs.unjudged):
             yield (
                 f"There is no verdict on {count(unjudged, 'row')}. The interval allows "

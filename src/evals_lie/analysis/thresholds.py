@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Self
 
 from evals_lie.case import Case
-from evals_lie.read.rows import Reading
+from evals_lie.read.options import Reading
 from evals_lie.stats import Rate
 
 _MARKS_SHOWN = 6

@@ -12,7 +12,7 @@ from evals_lie.labels.keyboard import label
 from evals_lie.labels.labelling import DEFAULT_SAMPLE, Labelling
 from evals_lie.options import BROWSER, Flag, Option, flag_name, options_of
 from evals_lie.outcome import HOLDS
-from evals_lie.read.rows import Reading
+from evals_lie.read.options import Reading
 from evals_lie.remedies import command_line
 from evals_lie.saved_eval import filled_in
 from evals_lie.terminal import show

@@ -11,12 +11,13 @@ from evals_lie.analysis.planting import audit_answers
 from evals_lie.case import Case
 from evals_lie.checks import judges
 from evals_lie.checks.calls import CallRules
-from evals_lie.commands.check import EvalOptions, eval_for, table_for, unused_by
 from evals_lie.commands.command import command
+from evals_lie.commands.evals import EvalOptions, eval_for, table_for, unused_by
 from evals_lie.errors import EvalError, log
 from evals_lie.judge import templates
 from evals_lie.llm import LLM
 from evals_lie.options import JUDGING, MEASURING, Flag, idle
+from evals_lie.read import accounts
 from evals_lie.read.answers import set_answer
 from evals_lie.read.formats import Rows
 from evals_lie.read.table import Table
@@ -100,7 +101,7 @@ def _audit_pairs(
     errors, unused, identity = list[str](), [], {}
     if any(map(table.has, _RECORDED)):
         table.layout.require(*_RECORDED)
-        table.settle(reads, table.unread_names(reads, is_kept=False))
+        table.settle(reads, accounts.unread_names(table, reads, is_kept=False))
         if judges.names_a_judge(options):
             raise EvalError(
                 "The file holds the winners, so your judge would not be asked. To ask "
@@ -117,14 +118,14 @@ def _audit_pairs(
             options = options | {"rubric": templates.DEFAULT_PAIR_RUBRIC}
         [judge] = judges.judges_for(table, options, llm, pairs=True)
         reads, identity = reads | set(judge.reads), judge.identity
-        table.settle(reads, table.unread_names(reads, judge.is_a_function))
+        table.settle(reads, accounts.unread_names(table, reads, judge.is_a_function))
         errors = judge_pairs(judge, llm, pairs, table.cases, repeats)
     if not any(any(pair.repeats[0]) for pair in pairs):
         cause = errors[0] if errors else "fill in the winner columns, or remove them"
         raise EvalError(f"No pair has a verdict: {cause}")
     source = {key: identity[key] for key in ("source", "model") if identity}
     name = judge_name or source.get("model") or llm.settings.text("JUDGE_MODEL")
-    unused += table.unused(reads)
+    unused += accounts.not_used(table, reads)
     biases = all_five(pairs, name)
     return Audit(pairs, biases, errors, unused=unused, source=source, judge=identity)
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated, Literal, Unpack
 
 from evals_lie.analysis.blaming import BlameReport, with_causes
 from evals_lie.analysis.comparison import compare_runs
 from evals_lie.analysis.examiner import Examiner
 from evals_lie.analysis.slices import column_values, sliced
+from evals_lie.case import Case
 from evals_lie.checks import judges, named_apart
 from evals_lie.commands import blame_rows
 from evals_lie.commands.baselines import baseline_at, may_replace
@@ -20,6 +20,7 @@ from evals_lie.commands.blame_rows import (
     with_outputs,
     without_outputs,
 )
+from evals_lie.commands.blame_source import DEFAULT_CHUNK_WORDS, DEFAULT_K, Source, ask
 from evals_lie.commands.command import (
     By,
     File,
@@ -31,29 +32,26 @@ from evals_lie.commands.command import (
     named,
     note_if_stale,
     reading_in,
+    without_flags,
 )
 from evals_lie.commands.saving import save
 from evals_lie.errors import EvalError, log, stop_for
 from evals_lie.evaluate import Eval
-from evals_lie.judge import templates
 from evals_lie.llm import LLM, tabs
-from evals_lie.options import JUDGING, MEASURING, RETRIEVER, Flag, idle
-from evals_lie.outcome import Outcome, Result, require_share
-from evals_lie.rag.documents import read_library
-from evals_lie.rag.knobs import open_store
+from evals_lie.options import JUDGING, MEASURING, RETRIEVER, Flag
+from evals_lie.outcome import require_share
 from evals_lie.rag.names import Shelf
 from evals_lie.rag.pipeline import Pipeline
-from evals_lie.rag.questions import is_unanswerable
+from evals_lie.rag.questions import Question, is_unanswerable
 from evals_lie.rag.retrieval import way_to_decide
 from evals_lie.rag.stages import ADVICE, ADVICE_FROM_OUTSIDE
-from evals_lie.rag.system import Answer, System
+from evals_lie.read import accounts
+from evals_lie.read.cases import read_table
 from evals_lie.read.formats import Rows
-from evals_lie.read.rows import Reading
-from evals_lie.read.table import Table, read_table, require_unique_ids
+from evals_lie.read.options import Reading
+from evals_lie.read.table import Table, require_unique_ids
 from evals_lie.run import Graded, Run
 from evals_lie.system import system_for
-
-DEFAULT_K, DEFAULT_CHUNK_WORDS = 3, 200
 
 
 class BlameOptions(judges.Options, Reading, Reports, total=False):
@@ -113,37 +111,21 @@ def blame(
         min_pass = require_share(1.0 if min_pass is None else min_pass)
     old = baseline_at(baseline, max_drop)
     search, llm = options.get("search", "words"), llm or LLM()
-    chosen = {"--docs": docs, "--openrag": openrag, "--system": system is not None}
-    flags = [flag for flag, given in chosen.items() if given]
-    if flags[1:] or ((store, search) != ("sqlite", "words") and not docs):
-        raise EvalError(
-            "Give either --docs DIR (with any --store and --search), or --openrag, or "
-            "--system."
-        )
+    unread = options.get("allow_unread") or ()
+    globs = [unread] if isinstance(unread, str) else unread
+    origin = Source(
+        docs, openrag, system is not None, store, search, k, chunk_words, globs
+    )
+    is_asked = bool(origin.flag)
     has_judge = judges.names_a_judge(options)
     if has_judge and retrieval_only:
         raise EvalError("--retrieval-only grades no answer. Drop it, or the judge.")
-    if not (docs or openrag) and (k, chunk_words) != (DEFAULT_K, DEFAULT_CHUNK_WORDS):
-        raise EvalError(
-            "--k and --chunk-words are for --docs and --openrag. Every context that "
-            "your own system gives counts, so drop them, or cut the contexts there."
-        )
-    takes_verdicts = not (flags or has_judge or retrieval_only)
-    table = _read(
-        rows, options, takes_verdicts, is_asked=bool(flags), is_saved=bool(out)
-    )
-    if not flags:
+    takes_verdicts = not (is_asked or has_judge or retrieval_only)
+    table = _read(rows, options, takes_verdicts, is_asked, is_saved=bool(out))
+    if not is_asked:
         blame_rows.require_outputs(table, retrieval_only)
     by = column_in(table, by)
-    cases = list(map(without_outputs, table.cases)) if flags else table.cases
-    every = [(case, blame_rows.question_of(case, table)) for case in cases]
-    asked = [two for two in every if not (retrieval_only and is_unanswerable(two[1]))]
-    if not any(way_to_decide(question) for _, question in asked):
-        raise EvalError(
-            'No row has "evidence", so there is no retrieval to check. Add that, or '
-            '"reference_contexts", "expected_sources" or "reference". '
-            + table.layout.offer()
-        )
+    asked = _questions_in(table, retrieval_only)
 
     function = system_for(table, llm, system)
     own = Eval(named_apart(judges.build(table, options, llm)), llm, function)
@@ -151,36 +133,32 @@ def blame(
     reads = own.reads | named(by) | _reads(table, bool(verdicts))
     table.settle(
         reads,
-        table.unread_names(reads, is_kept=bool(out) or own.hands_over_the_row),
-        () if flags else table.rival_answers(reads),
+        accounts.unread_names(
+            table, reads, is_kept=bool(out) or own.hands_over_the_row
+        ),
+        () if is_asked else accounts.rival_answers(table, reads),
     )
     settled = None if retrieval_only or has_judge else list(verdicts)
-    generates = bool(docs or openrag) and not retrieval_only
+    generates = origin.is_ours and not retrieval_only
     if asks_model := blame_rows.needs_our_judge(table, asked, settled) or generates:
         llm.require_real()
 
     source = llm.provenance() if asks_model else {}
     cases, questions = [case for case, _ in asked], [question for _, question in asked]
     run = Run(
-        [Graded(case, Result(Outcome.ERROR)) for case in cases],
+        list(map(Graded.blank, cases)),
         table.is_numbered,
         own.judge or source,
         {"checks": "retrieval" if retrieval_only else "retrieval and answer"},
-        reads=tuple(sorted(name for name in reads if name[:2] != "--")),
+        reads=without_flags(reads),
         expects=("evidence", "reference", GOLD, *reads & {GOLD_NAMES}),
-        system=function.name
-        if function
-        else store
-        if docs
-        else "openrag"
-        if openrag
-        else "",
+        system=function.name if function else origin.name,
     )
     if old:  # A dry run, so that a wrong baseline costs no paid call.
         require_unique_ids(table)
         compare_runs(old, run, by=by, max_drop=max_drop)
 
-    ours = _open(llm, docs, store, k, chunk_words, options) if docs or openrag else None
+    ours = origin.open(llm)
     doubts = ours.doubts if isinstance(ours, Pipeline) else []
     if asks_model:
         stop_for(doubts)
@@ -188,13 +166,7 @@ def blame(
         shelf = Shelf([document.name for document in ours.library.documents])
         questions = [blame_rows.on_the_shelf(one, shelf) for one in questions]
     if ours:
-        texts = [question.text for question in questions]
-        answers = (
-            ours.ask(texts)
-            if generates
-            else [Answer("", s) for s in ours.search(texts)]
-        )
-        answers = list(map(blame_rows.with_names, answers))
+        answers = ask(ours, questions, generates)
         cases = list(map(with_outputs, cases, answers))
     else:
         cases = llm.workers.map(function.answer, cases) if function else cases
@@ -211,32 +183,27 @@ def blame(
     only_embeds = {"source": llm.source, "model": embedder} if embedder else {}
     run = replace(run, rows=[row for _, row in examined], judge_cost=own.tab.cost)
     if own.hands_over_the_row:
-        reads |= {*table.layout.sheet.names, *table.layout.sources}
+        reads |= table.every_column
+    if is_asked:
+        reads -= {"answer", "context", "verdict", NAMES}
+    most_given = max(len(answer.sources or answer.names or []) for answer in answers)
     report = BlameReport(
         with_causes(ours, [finding for finding, _ in examined]),
         run,
         ours.library.skipped if isinstance(ours, Pipeline) else {},
-        len(every) - len(asked),
+        len(table.cases) - len(asked),
         run.system or "the file's own answers",
-        k
-        if ours
-        else max(len(answer.sources or answer.names or []) for answer in answers),
+        k if ours else most_given,
         min_pass,
         retrieval_only,
-        _left_aside(table, flags[0]) if flags else "",
+        _left_aside(table, origin.flag) if is_asked else "",
         search=search if docs else "",
         embedder=embedder,
         generator="" if writer == source.get("model") else writer,
         advice=advice,
         comparison=compare_runs(old, run, by=by, max_drop=max_drop) if old else None,
         input_doubts=doubts,
-        unused=table.unused(
-            reads - {"answer", "context", "verdict", NAMES} if flags else reads
-        )
-        + idle(
-            chunk_words=chunk_words != DEFAULT_CHUNK_WORDS and not docs,
-            allow_unread=options.get("allow_unread") and not docs,
-        ),
+        unused=accounts.not_used(table, reads) + origin.idle_flags,
         reads=run.reads,
         judge=run.judge,
         source=source or own.source or only_embeds,
@@ -250,7 +217,6 @@ def _read(
     rows: Rows,
     options: BlameOptions,
     takes_verdicts: bool,
-    *,
     is_asked: bool,
     is_saved: bool,
 ) -> Table:
@@ -270,21 +236,30 @@ def _read(
     return table
 
 
+def _questions_in(table: Table, retrieval_only: bool) -> list[tuple[Case, Question]]:
+    cases = map(without_outputs, table.cases) if table.gets_new_answers else table.cases
+    every = ((case, blame_rows.question_of(case, table)) for case in cases)
+    asked = [two for two in every if not (retrieval_only and is_unanswerable(two[1]))]
+    if not any(way_to_decide(question) for _, question in asked):
+        raise EvalError(
+            'No row has "evidence", so there is no retrieval to check. Add that, or '
+            '"reference_contexts", "expected_sources" or "reference". '
+            + table.layout.offer()
+        )
+    return asked
+
+
 def _reads(table: Table, has_verdicts: bool) -> set[str]:
     reads = {"answer", "reference", "context", "evidence"}
-    if not all(
-        case.expected.get("evidence") for case in table.cases
-    ):  # It comes first.
+    # Each way to decide is needed only by the rows that lack those before it.
+    left = [case.expected for case in table.cases if not case.expected.get("evidence")]
+    if left:
         reads.add(GOLD)
-    if any(
-        case.expected.get(GOLD_NAMES)
-        and not (case.expected.get("evidence") or case.expected.get(GOLD))
-        for case in table.cases
-    ):
+    if any(keys.get(GOLD_NAMES) and not keys.get(GOLD) for keys in left):
         reads |= {GOLD_NAMES, NAMES}
-    return reads | (
-        {"verdict", "--pass-at", "--lower-is-better"} if has_verdicts else set()
-    )
+    if has_verdicts:
+        reads |= {"verdict", "--pass-at", "--lower-is-better"}
+    return reads
 
 
 def _left_aside(table: Table, flag: str) -> str:
@@ -294,26 +269,6 @@ def _left_aside(table: Table, flag: str) -> str:
     kinds = " and ".join(filter(None, [", ".join(had[:-1]), had[-1]]))
     log.warning("with %s, the file's own %s are not used", flag, kinds)
     return f"The file's own {kinds} were not used. To test those, leave out {flag}."
-
-
-def _open(
-    llm: LLM,
-    docs: File | None,
-    store: str,
-    k: int,
-    chunk_words: int,
-    options: BlameOptions,
-) -> System:
-    if not docs:
-        from evals_lie.rag.openrag import OpenRAG
-
-        return OpenRAG(llm, k)
-    allowed = options.get("allow_unread") or ()
-    library = read_library(
-        Path(docs), [allowed] if isinstance(allowed, str) else allowed
-    )
-    index = open_store(store, llm, search=options.get("search", "words"))
-    return Pipeline(llm, index, library, templates.RAG_ANSWER, k, chunk_words)
 
 
 def _slices(report: BlameReport, table: Table, by: str) -> dict[str, BlameReport]:

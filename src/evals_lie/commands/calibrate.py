@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Unpack
 
 from evals_lie.analysis.calibration import Calibration
 from evals_lie.analysis.correction import Correction
+from evals_lie.analysis.groups import Groups
 from evals_lie.analysis.labellers import among_labellers
 from evals_lie.analysis.slices import places_by
 from evals_lie.analysis.splits import places_in, without_found_dev_labels
@@ -23,8 +24,10 @@ from evals_lie.commands.command import (
     command,
     groups_in,
     named,
+    note_drafts,
     note_if_stale,
     reading_in,
+    without_flags,
 )
 from evals_lie.commands.other_judge import read_other_judge
 from evals_lie.commands.saved_calibration import grader_of, open_calibration
@@ -35,12 +38,13 @@ from evals_lie.llm import LLM
 from evals_lie.marks import NOTE_COLUMNS, SCORE
 from evals_lie.options import MEASURING, Flag, idle
 from evals_lie.outcome import Outcome, Result, require_share
+from evals_lie.read import accounts
+from evals_lie.read.cases import read_table
 from evals_lie.read.formats import Rows
-from evals_lie.read.rows import Reading
-from evals_lie.read.table import Table, read_table, require_unique_ids
+from evals_lie.read.options import Reading
+from evals_lie.read.table import Table, require_unique_ids
 from evals_lie.run import Graded, Run
 from evals_lie.scores import score_in
-from evals_lie.text import count
 from evals_lie.values import as_text
 
 
@@ -92,26 +96,15 @@ def calibrate(
     if against is not None:
         require_unique_ids(table)
     by, groups = column_in(table, by), groups_in(table, group)
-    if min_pass is not None and "dev" in (
-        split,
-        table.saved.get("options", {}).get("split"),
-    ):
+    saved_split = table.saved.get("options", {}).get("split")  # A run keeps its own.
+    if min_pass is not None and "dev" in (split, saved_split):
         raise EvalError(
             "The dev split gives no corrected rate, so --min-pass has nothing to gate. "
             "Use --split test."
         )
-    cases, tuned_on = table.cases, []
-    if split == "test":
-        cases = without_found_dev_labels(cases, groups.column)
+    cases, tuned_on = table.cases, list[Case]()
     if split is not None:
-        places = places_in(split, cases, groups.column)
-        rest = (cases[place] for place in sorted(set(range(len(cases))) - set(places)))
-        tuned_on = [case for case in rest if case.label is not None]
-        cases, groups = [cases[place] for place in places], groups.at(places)
-        if table.is_numbered and not (groups or table.has("split")):
-            log.warning(
-                "with no id column, moving or inserting a row changes the split"
-            )
+        cases, tuned_on, groups = _in_split(table, split, groups)
         places_by(cases, by)  # A wrong column costs no paid call.
     other = None if against is None else read_other_judge(against, cases, table.how)
 
@@ -125,8 +118,10 @@ def calibrate(
         reads.add("split")
     table.settle(
         reads,
-        table.unread_names(reads, is_kept=bool(out) or the_eval.hands_over_the_row),
-        table.rival_answers(reads) if the_eval.checks else (),
+        accounts.unread_names(
+            table, reads, is_kept=bool(out) or the_eval.hands_over_the_row
+        ),
+        accounts.rival_answers(table, reads) if the_eval.checks else (),
         _shows_the_label(the_eval),
     )
     minds_blindness = "label_blind" not in (options.get("ignore_column") or ())
@@ -134,17 +129,19 @@ def calibrate(
     if calibration is not None:
         measured = open_calibration(Path(calibration), grader, minds_blindness)
         cases = [replace(case, label=None) for case in cases]
-    graded, numbers = _judged(the_eval, cases) if the_eval.checks else ([], [])
-    if not the_eval.checks:
-        numbers = [score_in(as_text(case.columns.get("verdict"))) for case in cases]
-    split = split or table.saved.get("options", {}).get("split")  # A run keeps its own.
+    graded = _judged(the_eval, cases) if the_eval.checks else []
+    numbers = [row.result.score for row in graded] or [
+        score_in(as_text(case.columns.get("verdict"))) for case in cases
+    ]
+    split = split or saved_split
     scores = Scores.of(cases, numbers, table.how, is_hidden=split == "test")
     needs_a_mark = scores is not None and scores.mark is None
-    if not the_eval.checks:
-        graded = _recorded(table, cases, needs_a_mark)
+    graded = graded or _recorded(table, cases, needs_a_mark)
     if any(number is not None for number in numbers):
         reads |= {"--pass-at", "--lower-is-better"}
-    everything = {*table.layout.sheet.names, *table.layout.sources}
+    given = table.every_column if the_eval.hands_over_the_row else set()
+    # With no pass mark there are no verdicts, and so no run to save.
+    unused = accounts.not_used(table, reads | given) + idle(out=out and needs_a_mark)
     report = Calibration(
         graded,
         split,
@@ -160,28 +157,25 @@ def calibrate(
         minds_blindness=minds_blindness,
         labels_in=Path(table.how.get("labels") or "").name,
         input_doubts=table.label_doubts if min_pass is not None else (),
-        unused=table.unused(
-            reads | everything if the_eval.hands_over_the_row else reads
-        )
-        + idle(out=out and needs_a_mark),  # With no verdicts, there is no run to save.
+        unused=unused,
         reads=reads | {*NOTE_COLUMNS, *table.saved.get("reads", ())},
         judge=grader.judge,
         source=the_eval.source,
     )
     if needs_a_mark:
         return report
-    if len(report.unjudged) == len(graded) or (
-        measured is None and not sum(report.matrix)
-    ):
+    measured_rows = (
+        sum(report.matrix) if measured is None else len(graded) - len(report.unjudged)
+    )
+    if not measured_rows:
         cause = report.unjudged[0].reason or "fill in the verdict column"
         which = "labelled row" if measured is None else "row"
         raise EvalError(f"No {which} has a verdict: {cause}")
     if out:
         how = {"split": split, "group": groups.column, "labels_chosen_by": chosen_by}
-        made_with = grader.options | {
-            name: value for name, value in how.items() if value
-        }
-        columns = tuple(sorted(name for name in reads if name[:2] != "--"))
+        chosen = {name: value for name, value in how.items() if value}
+        made_with = grader.options | chosen
+        columns = without_flags(reads)
         run = Run(graded, table.is_numbered, grader.judge, made_with, reads=columns)
         save(replace(run, judge_cost=the_eval.tab.cost), table, out)
     if measured is None:
@@ -214,6 +208,21 @@ def _read(rows: Rows, options: CalibrateOptions, needs_labels: bool) -> Table:
     return table
 
 
+def _in_split(
+    table: Table, split: str, groups: Groups
+) -> tuple[list[Case], list[Case], Groups]:
+    """Its cases, the labelled ones that it leaves out, and its groups."""
+    cases = table.cases
+    if split == "test":
+        cases = without_found_dev_labels(cases, groups.column)
+    places = places_in(split, cases, groups.column)
+    rest = (cases[place] for place in sorted(set(range(len(cases))) - set(places)))
+    tuned_on = [case for case in rest if case.label is not None]
+    if table.is_numbered and not (groups or table.has("split")):
+        log.warning("with no id column, moving or inserting a row changes the split")
+    return [cases[place] for place in places], tuned_on, groups.at(places)
+
+
 def _shows_the_label(the_eval: Eval) -> Iterator[Doubt]:
     for judge in the_eval.checks:
         if "label" in judge.reads and not judge.waits:
@@ -223,9 +232,7 @@ def _shows_the_label(the_eval: Eval) -> Iterator[Doubt]:
             yield Doubt(problem, "Take the label out of the prompt.")
 
 
-def _judged(
-    the_eval: Eval, cases: Sequence[Case]
-) -> tuple[list[Graded], list[float | None]]:
+def _judged(the_eval: Eval, cases: Sequence[Case]) -> list[Graded]:
     """Each judge sees every row, as it is the judge that is being measured."""
 
     def judged(case: Case) -> Graded:
@@ -235,10 +242,8 @@ def _judged(
         given = {name: result for name, result in results.items() if result is not None}
         return Graded(case, the_eval.together(given), given)
 
-    if drafts := sum(bool(case.raw_answer) for case in cases):
-        log.warning("a reasoning block was left out of %s", count(drafts, "answer"))
-    graded = the_eval.map(judged, cases)
-    return graded, [row.result.score for row in graded]
+    note_drafts(cases)
+    return the_eval.map(judged, cases)
 
 
 def _recorded(table: Table, cases: Sequence[Case], needs_a_mark: bool) -> list[Graded]:

@@ -1,7 +1,7 @@
 """What goes around every command: its keywords, and the files that it writes."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
 from inspect import signature
 from pathlib import Path
@@ -9,14 +9,16 @@ from typing import Annotated, Any, ParamSpec, TypeVar, cast
 
 from evals_lie.analysis.groups import Groups
 from evals_lie.analysis.slices import column_values
+from evals_lie.case import Case
 from evals_lie.commands.outputs import Outputs
 from evals_lie.commands.saving import doubt_if_stale
-from evals_lie.errors import stop_for
+from evals_lie.errors import log, stop_for
 from evals_lie.llm import LLM
 from evals_lie.options import MEASURING, SAVING, Flag, options_of
-from evals_lie.read.rows import Reading
+from evals_lie.read.options import Reading
 from evals_lie.read.table import Table
 from evals_lie.saved_eval import EvalFile, filled_in
+from evals_lie.text import count
 
 Given = ParamSpec("Given")
 Found = TypeVar("Found")
@@ -100,6 +102,16 @@ def groups_in(table: Table, name: str | None) -> Groups:
 def named(*columns: str | None) -> set[str]:
     """The columns behind --by and --group, which may be paths into them."""
     return {name for c in columns if c for name in (c, c.partition(".")[0])}
+
+
+def without_flags(reads: set[str]) -> tuple[str, ...]:
+    """Of the columns and flags that were read, what a run saves."""
+    return tuple(sorted(name for name in reads if not name.startswith("--")))
+
+
+def note_drafts(cases: Iterable[Case]) -> None:
+    if drafts := sum(bool(case.raw_answer) for case in cases):
+        log.warning("a reasoning block was left out of %s", count(drafts, "answer"))
 
 
 def note_if_stale(table: Table) -> None:

@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from evals_lie.analysis.against import OTHER_SCALE
 from evals_lie.case import Case
 from evals_lie.errors import EvalError
+from evals_lie.read.cases import read_table
 from evals_lie.read.formats import Rows
-from evals_lie.read.rows import Reading
-from evals_lie.read.table import Table, read_table, require_unique_ids
+from evals_lie.read.options import Reading
+from evals_lie.read.table import Table, require_unique_ids
 from evals_lie.scores import LABELS
 from evals_lie.text import normalise
 from evals_lie.values import as_text, same_id

@@ -10,7 +10,7 @@ from evals_lie.errors import log
 from evals_lie.labels.labelling import DEFAULT_SAMPLE, Labelling
 from evals_lie.marks import Mark, fingerprint
 from evals_lie.options import MEASURING, Flag
-from evals_lie.read.rows import Reading
+from evals_lie.read.options import Reading
 from evals_lie.saved_eval import EvalFile, takes_a_saved_eval
 from evals_lie.terminal import show
 

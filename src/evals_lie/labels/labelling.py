@@ -18,9 +18,10 @@ from evals_lie.labels.changes import (
 )
 from evals_lie.labels.store import LabelStore, Line
 from evals_lie.marks import NOTE_COLUMNS, Mark, as_drawn, fingerprint
+from evals_lie.read import accounts
+from evals_lie.read.cases import read_table
 from evals_lie.read.labels import label_homes, with_origin
-from evals_lie.read.rows import Reading
-from evals_lie.read.table import read_table
+from evals_lie.read.options import Reading
 from evals_lie.values import same_id
 
 DEFAULT_SAMPLE = 50
@@ -42,7 +43,9 @@ class Labelling:
         reads = {"question", "answer", "context", "reference"}
         # The page can show any column, as a function can read any.
         self.table.settle(
-            reads, self.table.unread_names(reads, True), self.table.rival_answers(reads)
+            reads,
+            accounts.unread_names(self.table, reads, True),
+            accounts.rival_answers(self.table, reads),
         )
         for case in (case for case in self.cases if "label" in case.columns):
             self.table.row(case).label("label")  # It is no pass or fail, and says so.

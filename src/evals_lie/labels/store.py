@@ -21,7 +21,9 @@ from evals_lie.read.labels import (
     mark_in,
     read_labels,
 )
-from evals_lie.read.rows import Layout, Reading, Row
+from evals_lie.read.layout import Layout
+from evals_lie.read.options import Reading
+from evals_lie.read.rows import Row
 
 
 class Line(NamedTuple):

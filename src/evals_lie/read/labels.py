@@ -16,16 +16,9 @@ from evals_lie.read.columns import column_key
 from evals_lie.read.formats import Rows, open_sheet
 from evals_lie.read.formats.sheet import Wanted
 from evals_lie.read.labellers import labeller_column, majority, names_a_labeller
-from evals_lie.read.rows import (
-    Layout,
-    Reading,
-    Row,
-    by_our_names,
-    holds,
-    lay_out,
-    named_rows,
-    names_for,
-)
+from evals_lie.read.layout import Layout, by_our_names, holds, lay_out, names_for
+from evals_lie.read.options import Reading
+from evals_lie.read.rows import Row, named_rows
 from evals_lie.scores import PassMark, score_in
 from evals_lie.text import count, normalise, without_reasoning
 from evals_lie.trace import as_written, split_chat

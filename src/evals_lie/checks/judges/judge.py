@@ -11,7 +11,7 @@ from evals_lie.judge import Pick
 from evals_lie.outcome import Outcome, Result
 from evals_lie.read.columns import is_bookkeeping
 from evals_lie.read.formats.paths import follow
-from evals_lie.read.rows import Layout
+from evals_lie.read.layout import Layout
 from evals_lie.read.table import Table
 from evals_lie.text import shorten
 from evals_lie.values import as_text, plain

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import Any
 
 from evals_lie.outcome import NOT_MEASURED
-from evals_lie.read.table import rank
+from evals_lie.read.accounts import rank
 from evals_lie.report.page import Page, sentence
 from evals_lie.text import count, shorten
 

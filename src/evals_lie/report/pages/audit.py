@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from evals_lie.analysis.advice import WIDEST_USEFUL_INTERVAL
 from evals_lie.analysis.biases import Bias, JudgedPair, Winners, wrong_picks_by_length
-from evals_lie.analysis.calibration import WIDEST_USEFUL_INTERVAL
 from evals_lie.analysis.pairs import Audit
 from evals_lie.analysis.planted import AnswerAudit, Trial
 from evals_lie.outcome import Outcome, Tally

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from evals_lie import stats
+from evals_lie.analysis import advice
 from evals_lie.analysis.calibration import Calibration
 from evals_lie.analysis.correction import Correction
 from evals_lie.report.charts import Cell, Chart, Intervals, Line, Matrix, Tone
@@ -61,8 +62,8 @@ def page(report: Calibration | Correction) -> Page:
     method = "how often a judge agrees with the labels"
     return replace(
         decision,
-        conclusion=report.conclusion,
-        advice=report.next_step,
+        conclusion=advice.conclusion(report),
+        advice=advice.next_step(report),
         source=report.source,
         about=[("What is measured", method), *judge, ("Labels", report.labels_in)],
         cautions=cautions,
