@@ -6,6 +6,10 @@ You see:  under mock, the wrong headphones answer is fully faithful: to an outda
           embeddings, which the recordings have. Read metrics.py.
 Try this: delete sample_docs/returns-2023-archived.md. The headphones answer says
           14 days, and is fully faithful. Under mock, so was the wrong one.
+
+Unlike in RAGAS, the judge guesses its three questions in one call, with one
+"noncommittal" flag, and a chunk is useful if it supports the reference. The prompts
+are our own.
 """
 
 from statistics import fmean
