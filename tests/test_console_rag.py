@@ -154,6 +154,20 @@ def test_no_sentence_is_called_nearest_unless_it_is_about_the_key(console):
     expect(banner).to_contain_text("stays valid for 45 minutes")
 
 
+def test_granite_holds_every_search_for_every_question(console):
+    page = console("--replay", RECORDING.with_stem("granite"))
+    banner = page.locator("#rag-banner[data-tone] strong")
+    page.click("#rag-tab")
+    for search in ("words", "meaning", "hybrid"):
+        page.click("#rag-reset")
+        page.select_option("[name=search]", search)
+        for question in page.locator("[name=pick] option").all_inner_texts()[:-1]:
+            ask(page, question)
+            assert banner.inner_text() != "UNKNOWN"
+    page.select_option("[name=pick]", "headphones")
+    expect(page.locator("#recorded")).to_contain_text("1-3")
+
+
 def test_a_recording_says_which_settings_it_holds_before_any_is_asked(console, model):
     page = console("--record", "mine.jsonl")
     line = page.locator("#recorded")
