@@ -22,14 +22,14 @@ def unused(report):
 
 def test_spare_columns_need_no_flag_and_get_one_line():
     spare = {"created_at": "2025-01-01", "trace_id": "7", "notes": "ok", "empty": ""}
-    path = write("a.jsonl", [ROW | spare, ROW | {"rubric": "Must be polite"}])
+    path = write("a.jsonl", [ROW | spare, ROW | {"rule": "R7"}])
     done = cli("check", path)
     lines = [
         line for line in (done.stdout + done.stderr).splitlines() if "notes" in line
     ]
-    assert (done.code, lines) == (0, ["Not used: rubric, notes, 2 more (see --json)."])
+    assert (done.code, lines) == (0, ["Not used: rule, notes, 2 more (see --json)."])
     assert unused(check(path)) == dict.fromkeys(
-        ["rubric", "notes", "created_at", "trace_id"], 1
+        ["rule", "notes", "created_at", "trace_id"], 1
     )
 
 

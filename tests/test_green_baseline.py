@@ -261,3 +261,12 @@ def test_one_function_falls_on_rows_that_already_fail_another():
     old, new = answers("Wait."), answers("Wait, and wait, and wait again.")
     both = {"checks": [polite, short]}
     assert against(old, new, both, **both).code == 1
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "code"),
+    [(["14 days"], ["14", "days"], 2), ('["It is", "days"]', ["days", "It is"], 0)],
+)
+def test_rows_pair_by_their_phrases_in_any_order(before, after, code):
+    check(rows(8, must_contain=before), out="old.json")
+    assert measure(check, rows(8, must_contain=after), baseline="old.json").code == code

@@ -358,3 +358,73 @@ def test_so_is_one_whose_evidence_was_not_filled_in():
     edit("rows.csv", 'cards.""]",', 'cards.""]",$9')
     result = measure(blame, "rows.csv", retrieval_only=True)
     assert (result.code, result.figures["recall_at_k"]) == (1, 0.5)
+
+
+POUNDS = "question,answer,reference,context,label\nIs it £5?,It is £5,£5,£5,pass\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "options"),
+    [
+        (check, {"judge": lambda row: "£" in row["answer"]}),
+        (check, {"checks": [lambda answer: "£" in answer]}),
+        (check, {"system": lambda question: question, "checks": [bool]}),
+        (calibrate, {"judge": lambda row: "£" in row["answer"]}),
+    ],
+)
+def test_text_that_may_be_garbled_is_handed_to_nobody(command, options):
+    path = write("a.csv", POUNDS.encode("cp1252"))
+    stopped = measure(command, path, **options)
+    assert stopped.code == 2 and "--encoding cp1252" in stopped.figures["error"]
+    assert measure(command, path, encoding="cp1252", **options).code == 0
+
+
+def test_a_guess_is_no_doubt_where_the_text_that_is_read_is_the_same():
+    text = "question,answer,note\nWhen?,We don\u2019t know,It costs £5\n"
+    path = write("a.csv", text.encode("cp1252"))
+    assert measure(check, path, checks=[lambda answer: "\u2019" in answer]).code == 0
+
+
+def test_a_rubric_that_may_be_garbled_is_not_sent():
+    write("rubric.txt", "It must say £5".encode("cp1252"))
+    assert "UTF-8" in measure(check, rows(1), rubric="@rubric.txt").figures["error"]
+
+
+def test_a_document_that_may_be_garbled_is_a_doubt():
+    Path("docs").mkdir()
+    write("docs/fees.txt", "The delivery fee is £5".encode("cp1252"))
+    asked = [{"question": "What is the delivery fee?", "evidence": "£5"}]
+    how = {"docs": "docs", "retrieval_only": True}
+    assert measure(blame, asked, **how).code == 2
+    assert measure(blame, asked, allow_unread=["fees.txt"], **how).code == 0
+
+
+def test_evidence_that_a_line_break_cuts_is_not_found_in_pieces():
+    asked = row(RIGHT, evidence="full\nrefund", context=["full price", "no refund"])
+    assert measure(blame, [asked], retrieval_only=True).code == 1
+
+
+def test_a_check_inside_a_column_of_json_is_read_or_stops_the_run():
+    table = rows(1, metadata={"topic": "returns", "must_not_contain": ["days"]})
+    source = "metadata.must_not_contain"
+    assert f"must_not_contain={source}" in measure(check, table).figures["error"]
+    assert measure(check, table, columns={"must_not_contain": source}).code == 1
+    assert measure(check, table, ignore_column=["metadata"]).code == 0
+
+
+@pytest.mark.parametrize("name", ["rubric", "Grading criteria"])
+def test_a_column_of_rubrics_is_read_or_stops_the_run(name):
+    table = rows(1, **{name: "Says sorry"})
+    assert measure(check, table).code == 2
+    assert measure(check, table, ignore_column=[name]).code == 0
+
+
+def test_labels_that_find_no_row_do_not_drop_out_of_a_gate():
+    table = write("rows.jsonl", rows(60, verdict="pass"))
+    good = "id,label\n" + "".join(f"r{n},pass\n" for n in range(50))
+    bad = "".join(f"row {n},fail\n" for n in range(50, 60))
+    assert (
+        measure(calibrate, table, labels=write("a.csv", good), min_pass=0.8).code == 0
+    )
+    result = measure(calibrate, table, labels=write("b.csv", good + bad), min_pass=0.8)
+    assert result.code == 2 and "row 50" in result.figures["doubts"][0]["rows"]

@@ -260,3 +260,8 @@ def test_json_in_a_prompt_and_braces_in_an_answer_are_no_slots(judge):
     table = [row("Write {{ name | trim }} in the template.")]
     assert measure(check, table, judge_prompt=prompt).outcomes == ["pass"]
     assert "{{ name | trim }}" in judge.prompts[0]
+
+
+def test_a_tool_is_banned_in_any_letter_case():
+    chat = [user("Refund A1."), *called("refund", "done"), said("Done.")]
+    assert measure(check, [{"messages": chat, "must_not_call": "Refund"}]).code == 1

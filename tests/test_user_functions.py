@@ -451,3 +451,22 @@ def test_a_function_may_name_the_runs_llm():
         "checks": [lambda answer, llm: llm is mine],
     }
     check(ASKED, llm=mine, **options).assert_holds()
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda answer, reference: (reference or "") in answer,
+        lambda answer, context: not context,
+        lambda answer, calls: not calls,
+        lambda answer, cost: (cost or 0) < 1,
+    ],
+)
+def test_a_check_of_what_no_row_has_stops_the_run(function):
+    assert "no column" in measure(check, rows(2), checks=[function]).figures["error"]
+
+
+def test_an_empty_reference_is_not_found_in_every_answer():
+    table = [row(RIGHT, reference="14 days"), row(RIGHT, reference="")]
+    found = measure(check, table, checks=[lambda a, reference: reference in a])
+    assert found.outcomes == ["pass", "error"]

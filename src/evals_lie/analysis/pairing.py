@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from evals_lie.case import Case
 from evals_lie.errors import Doubt, EvalError
 from evals_lie.matching.lists import items_in
+from evals_lie.matching.phrases import read_phrases
 from evals_lie.run import Graded, Run
 from evals_lie.text import normalise
 from evals_lie.values import as_text, parsed, same_id
@@ -75,7 +77,7 @@ def _keys(
     if len(set(questions)) < len(questions):
         yield lambda case: (
             normalise(case.question),
-            *(_meaning(_cell(case, column)) for column in expects),
+            *(_demand(case, column) for column in expects),
         )
     yield lambda case: normalise(case.question)
 
@@ -85,8 +87,17 @@ def _cell(case: Case, column: str) -> Any:
 
 
 def _expect_the_same(old: Case, new: Case, columns: Sequence[str]) -> bool:
-    cells = ((_cell(old, column), _cell(new, column)) for column in columns)
-    return all(a == b or _meaning(a) == _meaning(b) for a, b in cells)
+    edited = (c for c in columns if _cell(old, c) != _cell(new, c))
+    return all(_demand(old, column) == _demand(new, column) for column in edited)
+
+
+def _demand(case: Case, column: str) -> Hashable:
+    """Phrases may come in any order, but "full refund" is not "full" and "refund"."""
+    cell = _cell(case, column)
+    if column in ("must_contain", "must_not_contain", "evidence"):
+        with suppress(ValueError):
+            return frozenset(map(_meaning, read_phrases(cell).listed))
+    return _meaning(cell)
 
 
 def _meaning(cell: Any) -> str:

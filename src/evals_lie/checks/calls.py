@@ -123,18 +123,18 @@ def _bans(case: Case) -> Result:
     banned = case.expected[BANNED]
     made = calls_in(case.trace.own_steps) if case.trace else []
     made += case.calls or []
-    forbidden = (f"forbidden call: {_short(c)}" for c in made if _is_among(c, banned))
+    forbidden = (f"forbidden call: {_short(c)}" for c in made if _is_banned(c, banned))
     if reasons := dict.fromkeys(forbidden):
         blamed = tuple(
             BlamedCall(number, "this tool is forbidden")
             for number, call in enumerate(case.calls or (), 1)
-            if _is_among(call, banned)
+            if _is_banned(call, banned)
         )
         return _fail("; ".join(reasons), blamed=blamed)
     if case.calls is None:
         return Result(Outcome.ERROR, _NO_TRACE)
     for call in _hinted_at(case):
-        if not call.name or _is_among(call, banned):
+        if not call.name or _is_banned(call, banned):
             return _may_have_called(call)
     return Result(Outcome.PASS, "no banned tool was called")
 
@@ -323,6 +323,11 @@ def _pairs(options: list[list[int]]) -> dict[int, int]:
 
 def _is_among(call: Call, globs: Iterable[str]) -> bool:
     return any(fnmatchcase(call.name, glob) for glob in globs)
+
+
+def _is_banned(call: Call, globs: Iterable[str]) -> bool:
+    """In any letter case, as a ban that is misspelt would pass in silence."""
+    return any(fnmatchcase(call.name.casefold(), glob.casefold()) for glob in globs)
 
 
 def _short(call: Call) -> str:

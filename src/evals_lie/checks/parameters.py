@@ -35,7 +35,7 @@ FIELDS: dict[str, Getter] = {
     "id": lambda case: case.id,
     "question": lambda case: case.question,
     "answer": lambda case: case.answer,
-    "reference": lambda case: case.reference,
+    "reference": lambda case: None if case.reference == "" else case.reference,
     "context": lambda case: None if case.context is None else list(case.context),
     "conversation": lambda case: case.conversation,
     "messages": lambda case: case.messages,
@@ -44,6 +44,17 @@ FIELDS: dict[str, Getter] = {
     "seconds": lambda case: case.seconds,
     "cost": lambda case: case.cost,
 }
+
+
+def _can_give(table: Table, field: str) -> bool:
+    """If not, every row would give None, which a check may well pass."""
+    if field in ("reference", "label"):
+        return table.has(field)
+    if field == "calls":
+        return table.gets_new_answers or any(c.calls is not None for c in table.cases)
+    if field in ("context", "seconds", "cost"):
+        return table.gets_new_answers or table.has(field)
+    return True
 
 
 class Function:
@@ -68,12 +79,14 @@ class Function:
         for parameter in _further_parameters(self.function):
             name = parameter.name
             column = name if name in FIELDS else table.layout.in_cases(name)
+            if not _can_give(table, name):
+                column = None
             if name == "llm" and column is None:
                 self._getters[name], self.asks_llm = lambda _: llm, True
                 llm.open()
                 continue
             if column is None or column in unknown:
-                known = [n for n in FIELDS if n not in unknown]
+                known = [n for n in FIELDS if n not in unknown and _can_give(table, n)]
                 raise EvalError(
                     f'{flag} {self.name} names "{name}", which is no column of '
                     f"{table.name}. Give --column {name}=NAME, or a default value, or "

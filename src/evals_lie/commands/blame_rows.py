@@ -45,7 +45,7 @@ def _retrieved_names(cell: object) -> list[tuple[str, ...]]:
 
 
 COLUMNS = (
-    Column("evidence", lambda cell: list(read_phrases(cell).listed)),
+    Column("evidence", lambda cell: read_phrases(cell).strictest),
     Column(GOLD, _passages),
     Column(GOLD_NAMES, _gold_names, also=("reference_context_ids",)),
     Column(

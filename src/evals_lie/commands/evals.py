@@ -75,6 +75,7 @@ def eval_for(
     table.settle(
         reads,
         accounts.unread_checks(table, reads | handed_over),
+        accounts.buried_checks(table, reads),
         accounts.unread_names(table, reads, is_kept),
         () if system else accounts.rival_answers(table, reads),
     )

@@ -15,7 +15,12 @@ _NO_LIST = 'is not a list of phrases. Write it as ["one", "two"].'
 _ONE_PHRASE = re.compile(r"(?i)\w+(?: (?!or )\w+)*")  # Most cells are just this.
 _BULLET = re.compile(r"^(?:[-*+\u2013]\s+|[\u2022\u00b7\u25e6\u25aa]\s*)(?=\S)")
 _NUMBERED = re.compile(r"^\d{1,2}[.)]\s+")
-_BREAK_AFTER_A_NUMBER = re.compile(r"(?<!\S)(\d+(?:[.,]\d+)*)\n(?=[^\W\d])")
+# A line is a phrase. These breaks may also be a space, so they are tried both ways.
+_BREAK_IN_A_PHRASE = re.compile(
+    r"(?<!\S)(\d+(?:[.,]\d+)*)\n(?=[^\W\d])"
+    r"|(\b(?i:an?|the|of|to|in|on|for|within|is|not|no)|\A[^\W\d]+(?=\n\S+\Z))"
+    r"\n(?=[a-z\u00df-\u00ff\u0430-\u045f])"
+)
 # The comma of 1,200, and the slashes of 24/7 and of an address, divide nothing.
 _PART = re.compile(
     r"(?i)(?:\w+://[^\s,;|]+|(?<=\d)(?:,\d{3}\b|/\d)"
@@ -34,6 +39,11 @@ class Phrases:
 
     def __bool__(self) -> bool:
         return bool(self.listed)
+
+    @property
+    def strictest(self) -> list[str]:
+        """A text that has all of these has the phrases on every reading."""
+        return list(self.joined or self.listed)
 
 
 def read_phrases(cell: object) -> Phrases:
@@ -135,7 +145,7 @@ def _typed(cell: str) -> Phrases:
     lines = _filled(cell.splitlines())
     is_numbered = len(lines) > 1 and all(map(_NUMBERED.match, lines))
     listed = _filled((_NUMBERED if is_numbered else _BULLET).sub("", x) for x in lines)
-    joined = _filled(_BREAK_AFTER_A_NUMBER.sub(r"\1 ", "\n".join(lines)).split("\n"))
+    joined = _filled(_BREAK_IN_A_PHRASE.sub(r"\1\2 ", "\n".join(lines)).split("\n"))
     parts = (p[0] for line in listed for p in _PART.finditer(line) if p[1] is None)
     split = _filled(part.strip(_AROUND_A_PART) for part in parts)
     return Phrases(

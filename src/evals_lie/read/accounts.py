@@ -13,6 +13,7 @@ from evals_lie.read.columns import (
     looks_like_a_check,
     may_be_the_answer,
 )
+from evals_lie.read.formats.paths import quoted
 from evals_lie.read.table import Table
 from evals_lie.remedies import in_quotes
 from evals_lie.values import as_text
@@ -52,12 +53,38 @@ def unread_checks(table: Table, read: Collection[str]) -> Iterator[Doubt]:
             how = f"--column {in_quotes(f'{meant}={name}')}"
             if not near:
                 how += f", where CHECK is one of {', '.join(ours.values())}"
+                how += ", or name it in a --judge-prompt or a --check"
+            if any(map(table.has, [meant] if near else ours.values())):
+                how += ". If that check has a column already, merge the two instead"
             yield Doubt(
                 f'{table.name}: the column "{name}" looks like a check, and would '
                 "not be run.",
                 f"To run it, give {how}. If it is no check, give --ignore-column "
                 f"{in_quotes(name)}.",
             )
+
+
+def buried_checks(table: Table, read: Collection[str]) -> Iterator[Doubt]:
+    """One of our checks inside a column of JSON, as in metadata.must_not_contain."""
+    layout = table.layout
+    ours = {column_key(c): c for c in layout.wanted if looks_like_a_check(c)}
+    taken = {*read, *layout.ignored, *layout.sources}
+    buried = {
+        (name, key, meant)
+        for name in set(layout.sheet.names) - taken
+        for case in table.cases
+        if isinstance(cell := case.columns.get(name), dict)
+        for key in cell
+        if (meant := ours.get(column_key(str(key)))) and meant not in layout.given
+        if as_text(cell[key]) not in ("", as_text(case.columns.get(meant)))
+    }
+    for name, key, meant in sorted(buried):
+        path = f"{quoted(name)}.{quoted(key)}"
+        yield Doubt(
+            f"{table.name}: {path} looks like a check, and would not be run.",
+            f"To run it, give --column {in_quotes(f'{meant}={path}')}. If it is no "
+            f"check, give --ignore-column {in_quotes(name)}.",
+        )
 
 
 def unread_names(table: Table, read: Collection[str], is_kept: bool) -> Iterator[Doubt]:

@@ -20,7 +20,7 @@ _A_CHECK = re.compile(
     r"|^(expected|(expect(s|ations?)?|assert(s|ions?)?|do ?n[o']?t)\b)"
     r"|\b(bans?|banned|forbid\w*|prohibit\w*|disallow\w*|avoid|taboo|not allowed)\b"
     r"|\b(ban|black|block|deny) ?list|\bcontains?$|^(not )?contain\b"
-    r"|\bkeywords?\b|regex"
+    r"|\bkeywords?\b|regex|\b(rubrics?|criteria)$"
     r"|^(required?|excluded?|include|blocked|unwanted|bad|illegal) "
     r"(phrase|word|term|string|substring|text|tool)|^(exclude|blocked|unwanted)$"
 )

@@ -235,6 +235,15 @@ def _account_for(
     table.left_out.update(layout.sheet.left_out)
     table.left_out["labels", "whose id is in no row"] += len(unknown)
     table.left_out["labels", "whose answer has changed"] += len(stale)
+    if unknown and any(case.label is None for case in table.cases):
+        table.label_doubts.append(
+            Doubt(
+                f"{layout.name}: {count(len(unknown), 'label')} left out, whose id is "
+                "in no row. The rows that have no label may be theirs.",
+                "Mend those ids, or remove their lines.",
+                tuple(sorted(unknown)),
+            )
+        )
     if stale:
         table.label_doubts.append(
             Doubt(

@@ -51,7 +51,7 @@ class Row:
 
         try:
             cell = self.cells.get(column)
-            return [] if cell is None else list(read_phrases(cell).listed)
+            return [] if cell is None else read_phrases(cell).strictest
         except ValueError as bad:
             raise self.error(f'"{column}" {bad}') from None
 
