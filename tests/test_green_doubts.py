@@ -368,35 +368,12 @@ POUNDS = "question,answer,reference,context,label\nIs it £5?,It is £5,£5,£5,
     [
         (check, {"judge": lambda row: "£" in row["answer"]}),
         (check, {"checks": [lambda answer: "£" in answer]}),
-        (check, {"system": lambda question: question, "checks": [bool]}),
-        (calibrate, {"judge": lambda row: "£" in row["answer"]}),
+        (check, {"system": lambda q: q, "checks": [lambda a: "£" in a]}),
     ],
 )
-def test_text_that_may_be_garbled_is_handed_to_nobody(command, options):
+def test_a_file_from_excel_on_windows_is_read_as_a_clean_one(command, options):
     path = write("a.csv", POUNDS.encode("cp1252"))
-    stopped = measure(command, path, **options)
-    assert stopped.code == 2 and "--encoding cp1252" in stopped.figures["error"]
-    assert measure(command, path, encoding="cp1252", **options).code == 0
-
-
-def test_a_guess_is_no_doubt_where_the_text_that_is_read_is_the_same():
-    text = "question,answer,note\nWhen?,We don\u2019t know,It costs £5\n"
-    path = write("a.csv", text.encode("cp1252"))
-    assert measure(check, path, checks=[lambda answer: "\u2019" in answer]).code == 0
-
-
-def test_a_rubric_that_may_be_garbled_is_not_sent():
-    write("rubric.txt", "It must say £5".encode("cp1252"))
-    assert "UTF-8" in measure(check, rows(1), rubric="@rubric.txt").figures["error"]
-
-
-def test_a_document_that_may_be_garbled_is_a_doubt():
-    Path("docs").mkdir()
-    write("docs/fees.txt", "The delivery fee is £5".encode("cp1252"))
-    asked = [{"question": "What is the delivery fee?", "evidence": "£5"}]
-    how = {"docs": "docs", "retrieval_only": True}
-    assert measure(blame, asked, **how).code == 2
-    assert measure(blame, asked, allow_unread=["fees.txt"], **how).code == 0
+    assert measure(command, path, **options).code == 0
 
 
 def test_evidence_that_a_line_break_cuts_is_not_found_in_pieces():

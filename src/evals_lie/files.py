@@ -5,11 +5,10 @@ import os
 import shutil
 import tomllib
 from collections.abc import Iterable
-from itertools import product
 from pathlib import Path
 from typing import Any
 
-from evals_lie.errors import EvalError
+from evals_lie.errors import EvalError, log
 from evals_lie.redaction import redact, redact_bytes
 
 MAX_FILE_BYTES = 500_000_000
@@ -101,30 +100,12 @@ def likely_encodings(data: bytes) -> list[str]:
     return [e for one in found if one["confidence"] >= least and (e := one["encoding"])]
 
 
-def two_readings(text: str, guess: str, rivals: Iterable[str]) -> str:
-    """The first word that another encoding would change, as each of them reads it."""
-    words = [word for word in text.split() if not word.isascii()]
-    for rival, word in product(rivals, words):
-        if (other := word.encode(guess, "replace").decode(rival, "replace")) != word:
-            name = codecs.lookup(rival).name
-            return f'"{word[:30]}" in {guess} is "{other[:30]}" in {name}'
-    return ""
-
-
 def read_text(path: Path) -> str:
-    text, unclear = read_likeliest(path)
-    if unclear:
-        raise EvalError(f"{path} is not Unicode, and {unclear}. Save it as UTF-8.")
-    return text
-
-
-def read_likeliest(path: Path) -> tuple[str, str]:
-    """The text and, if its encoding is a guess that matters, `two_readings` of it."""
-    text, name = decode(data := read_bytes(path), path)
-    unclear = ""
+    text, name = decode(read_bytes(path), path)
     if not name.startswith("utf"):
-        unclear = two_readings(text, name, likely_encodings(data))
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n"), unclear
+        advice = "If that garbles it, save it as UTF-8"
+        log.warning("%s is not Unicode, and is read as %s. %s", path, name, advice)
+    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_toml(path: Path) -> dict[str, Any]:

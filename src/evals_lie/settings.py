@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import SplitResult, urlsplit
 
 from evals_lie.errors import EvalError
-from evals_lie.files import read_likeliest
+from evals_lie.files import read_text
 from evals_lie.redaction import redact, remember_secrets
 
 __all__ = ["DEFAULTS", "Settings", "redact"]
@@ -131,7 +131,7 @@ def _read_env_file(path: Path) -> dict[str, str]:
     from dotenv import dotenv_values
     from dotenv.parser import parse_stream
 
-    text, _ = read_likeliest(path)  # Keys and addresses are ASCII.
+    text = read_text(path)
     for binding in parse_stream(io.StringIO(text)):
         line = binding.original.string
         nameless = binding.key and binding.value is None

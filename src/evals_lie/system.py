@@ -29,7 +29,6 @@ class System:
         self.function = Function(loaded, flag, table, llm, unknown=OUTPUTS)
         self.name = calling.name_of(getattr(loaded, "func", loaded))
         self.reads = set(self.function.reads)
-        table.hand_over({"question", "conversation", TURNS, *self.reads})
         if scripted := [c for c in table.cases if c.trace and c.trace.script]:
             self.reads.add(TURNS)
             dialogues = [c for c in scripted if c.trace and c.trace.script[1:]]

@@ -26,9 +26,7 @@ class Options(TypedDict, total=False):
 def build(table: Table, options: Options, llm: LLM) -> list[Check]:
     given = options.get("checks")
     each = [given] if callable(given) or isinstance(given, str) else given or ()
-    checks = [_check(Function(one, "--check", table, llm)) for one in each]
-    table.hand_over({column for check in checks for column in check.reads})
-    return checks
+    return [_check(Function(one, "--check", table, llm)) for one in each]
 
 
 def _check(function: Function) -> Check:

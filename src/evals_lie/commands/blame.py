@@ -142,9 +142,6 @@ def blame(
     generates = origin.is_ours and not retrieval_only
     if asks_model := blame_rows.needs_our_judge(table, asked, settled) or generates:
         llm.require_real()
-    if asks_model or is_asked:
-        table.hand_over(reads if asks_model else {"question"})
-        table.settle(reads)
 
     source = llm.provenance() if asks_model else {}
     cases, questions = [case for case, _ in asked], [question for _, question in asked]

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from evals_lie.errors import Doubt, EvalError, log
-from evals_lie.files import read_likeliest
+from evals_lie.files import read_text
 from evals_lie.text import shorten
 
 PLAIN = (".md", ".markdown", ".txt")
@@ -130,9 +130,7 @@ def _read(path: Path, name: str) -> Document:
         raise _Unreadable("it is not Markdown, text, PDF, DOCX or HTML")
     try:
         if kind in PLAIN:
-            text, unclear = read_likeliest(path)
-            gap = unclear and f"it is not Unicode, and {unclear}"
-            document = Document(name, text, gap=gap)
+            document = Document(name, read_text(path))
         else:
             document = _converted(path, name)
     except ImportError:
@@ -158,7 +156,7 @@ def _converted(path: Path, name: str) -> Document:
     )
     unparsed = None
     if path.suffix.lower().startswith(".htm"):
-        unparsed = html.unescape(re.sub(r"<[^<>]*>", " ", read_likeliest(path)[0]))
+        unparsed = html.unescape(re.sub(r"<[^<>]*>", " ", read_text(path)))
     return Document(name, text, unparsed, _gap(result))
 
 

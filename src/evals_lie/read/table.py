@@ -96,19 +96,6 @@ class Table:
             found.update(sources.get(column, [column]))
         return found
 
-    def hand_over(self, columns: Collection[str]) -> None:
-        """To a model or the user's code, which cannot be asked on each reading."""
-        sheet = self.layout.sheet
-        if self.gets_new_answers:
-            columns = set(columns) - {"answer"}
-        headings = (h for c in columns for h in self.layout.sources.get(c, [c]))
-        if unclear := sheet.garbled.keys() & headings:
-            problem = f"{self.name} is not Unicode, and {sheet.garbled[min(unclear)]}."
-            remedy = (
-                f"Save it as UTF-8, or say which, as in --encoding {sheet.encoding}."
-            )
-            self.doubts.append(Doubt(problem, remedy))
-
     def settle(self, read: Collection[str], *more: Iterable[Doubt]) -> None:
         """Call it once the checks are chosen, and before any is paid for."""
         self.require_readable(read)

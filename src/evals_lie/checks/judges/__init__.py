@@ -55,7 +55,6 @@ def judges_for(
     judges += [function_judge(f, table, llm) for f in _each(options.get("judge"))]
     if (pairs and judges[1:]) or (names_a_judge(options) and not judges):
         raise EvalError(f"Give one judge, and not {len(judges)}.")
-    table.hand_over({column for judge in judges for column in judge.reads})
     return judges
 
 

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from evals_lie.errors import Doubt, log
-from evals_lie.files import likely_encodings, two_readings
+from evals_lie.files import likely_encodings
 from evals_lie.read.formats.sheet import Sheet, Wanted
 
 
@@ -13,11 +13,6 @@ def doubt_the_guess(sheet: Sheet, text: str, wanted: Wanted) -> None:
     """Try each encoding that is nearly as likely, on the cells that are matched."""
     guess = sheet.encoding
     log.info("%s is not Unicode, and is read as %s", sheet.name, guess)
-    rivals = likely_encodings(text.encode(guess, "replace"))
-    for heading in sheet.names:
-        cells = " ".join(str(row.get(heading, "")) for row in sheet.records)
-        if unclear := two_readings(cells, guess, rivals):
-            sheet.garbled[heading] = unclear
     ours = {heading: wanted.ours(heading) or "" for heading in sheet.names}
     checks = [h for h in ours if ours[h].startswith("must_") or ours[h] == "evidence"]
     # Answers from a system are in no encoding of this file's.
@@ -41,7 +36,7 @@ def doubt_the_guess(sheet: Sheet, text: str, wanted: Wanted) -> None:
             return phrase
         return {*re.findall(r"\w+", phrase)} <= {*re.findall(r"\w+", answer)}
 
-    for rival in rivals:
+    for rival in likely_encodings(text.encode(guess, "replace")):
         if any(reading(*pair, guess) != reading(*pair, rival) for pair in pairs):
             rival = codecs.lookup(rival).name
             problem = (

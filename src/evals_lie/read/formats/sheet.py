@@ -28,8 +28,6 @@ class Sheet:
     lines: Sequence[int] = ()  # Where each record starts, if the file has lines.
     delimiter: str = ""  # Empty unless the file is delimited text.
     encoding: str = ""  # Empty unless the file is text.
-    # By heading, a word that a guess at the encoding may have garbled.
-    garbled: dict[str, str] = field(default_factory=dict)
     takes_lines: bool = False  # Whether a row can be added by appending a line.
     paths: dict[str, str] = field(default_factory=dict)  # If another tool wrote it.
     used: set[str] = field(default_factory=set)  # Flags and headings used up here.
