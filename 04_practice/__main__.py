@@ -105,7 +105,7 @@ def run_once(given: argparse.Namespace, live: "LLM | None") -> int:
     if number is None:
         show.say(show.mark(f"All {len(NAMES)} exercises pass.", True))
         show.say(f"Compare your answers with ours: python {FOLDER} 1 --solution")
-        show.say("Then build an eval from real traces: docs/your-first-eval.md")
+        show.say("Then build an eval of your own: 06_capstone/README.md")
         return HOLDS
 
     name = NAMES[number - 1]

@@ -10,8 +10,8 @@ PAGES = [
     *sorted(ROOT.glob("docs/**/*.md")),
     *sorted(ROOT.glob("0*/README.md")),
 ]
-# Its commands need each other's files, so test_first_eval.py runs them in order.
-CHAPTER = ROOT / "docs" / "your-first-eval.md"
+# Its commands need each other's files, so test_capstone.py runs them in order.
+CHAPTER = ROOT / "06_capstone" / "README.md"
 COMMAND = r"(?:python 0[012]|evals-lie \w+ examples)[^`]*"
 
 

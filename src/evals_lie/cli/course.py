@@ -97,7 +97,7 @@ def init(
         ("The talk", "python 00_foundations, with docs/course/eval-tutorial.md"),
         ("The practice", "python 04_practice"),
         ("Agents", "python 05_agent"),
-        ("Your own eval", "docs/your-first-eval.md"),
+        ("Your own eval", "06_capstone/README.md"),
     )
     return HOLDS
 
