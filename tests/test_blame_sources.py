@@ -134,3 +134,9 @@ def test_a_wrong_baseline_costs_no_call():
             baseline="base.json",
         )
     assert not asked
+
+
+def test_our_own_pipeline_saves_its_seconds(docs, model):
+    rows = [ASKED | {"expected_sources": "returns.md", "reference": "14 days"}]
+    for options in (docs, {"docs": "docs", "judge": lambda row: True}):
+        assert blame(rows, **options).run.cases[0].seconds > 0

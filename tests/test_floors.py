@@ -94,3 +94,20 @@ def test_an_unchanged_run_goes_ahead_and_a_summary_shows_both_answers():
     for name in ("s.md", "c.md"):
         lines = Path(name).read_text().splitlines()
         assert any(RIGHT in line and WRONG in line and "r5" in line for line in lines)
+
+
+@pytest.mark.parametrize("tags", [["vip", "critical"], '["vip", "critical"]'])
+def test_a_row_is_in_the_slice_of_each_of_its_tags(tags):
+    good, bad = rows(2, [1])
+    given = [good | {"tags": "critical"}, bad | {"tags": tags}]
+    assert check(given, min_pass=0, floor="tags:critical=1").exit_code == 1
+
+
+def test_a_judge_with_a_floor_sees_the_rows_that_other_checks_failed():
+    def safe(row):
+        return row["answer"] == RIGHT
+
+    options = {"judge": safe, "min_pass": 0}
+    [_, judged] = check(rows(2, [1]), **options).to_dict()["criteria"]
+    assert judged["failed"] == 0
+    assert check(rows(2, [1]), floor=f"{judged['name']}=1", **options).exit_code == 1

@@ -222,3 +222,18 @@ def test_a_chat_saved_as_text_in_the_answer_is_not_searched_as_text(shape):
 def test_what_the_sdks_of_gemini_and_bedrock_return():
     report = check(ROOT / "tests" / "exports" / "sdks.jsonl", tool_match="same")
     assert report and report.tally.passed == 5
+
+
+@pytest.mark.parametrize("ending", ["", "...", " [truncated]"])
+def test_a_response_that_is_cut_short_is_not_searched_as_text(ending):
+    message = {"role": "assistant", "reasoning": "14 days", "content": "30 days"}
+    whole = json.dumps({"choices": [{"message": message}], "usage": {"tokens": 12}})
+    cut = [whole[:end] + ending for end in range(whole.index("14"), len(whole))]
+    rows = [{"question": "?", "answer": a, "must_contain": "14 days"} for a in cut]
+    assert {row.outcome for row in check(rows).cases} == {"error"}
+
+
+def test_a_chat_that_is_cut_short_passes_no_ban():
+    chat = json.dumps([{"role": "assistant", "content": t} for t in ("Free!", "Bye.")])
+    row = {"question": "?", "answer": "Bye.", "must_not_contain": "free"}
+    assert check([row | {"messages": chat[:-5]}]).exit_code == 2

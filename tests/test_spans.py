@@ -213,3 +213,16 @@ def test_the_tau_bench_figures_hold_in_spans(llm):
     writes = {"tool_match": "same", "ignore_tool": READS}
     ways = [{"tool_match": "ordered"}, {}, writes, writes | {"tool_error": "^Error"}]
     assert [check("run.json", **way).tally.passed for way in ways] == [12, 50, 77, 87]
+
+
+def test_traces_with_new_ids_pair_with_their_baseline():
+    def export(run, reply):
+        return [
+            genai_span("root", [user(f"Q{n}?")], [said(reply)], trace=f"{run}{n}")
+            for n in range(8)
+        ]
+
+    check(export("a", "Yes"), columns=SAYS_YES, out="old.json")
+    for reply, code in (("Yes", 0), ("No", 1)):
+        report = check(export("b", reply), columns=SAYS_YES, baseline="old.json")
+        assert report.exit_code == code

@@ -57,11 +57,11 @@ def test_the_three_ways_to_match(calls, expected, match, why):
     ("given", "expected", "why"),
     [
         ({"a": 1, "b": None}, {"b": None, "a": 1.0}, ""),
-        ({"a": "1"}, {"a": 1}, 'a is "1", not 1'),
-        ({"a": True}, {"a": 1}, "a is true, not 1"),
-        ({"a": [{"b": "x"}]}, {"a": [{"b": "X"}]}, 'a[0].b is "x", not "X"'),
-        ({"a": 1}, {}, "a is not expected"),
-        ({}, {"a": None}, "a is missing"),
+        ({"a": "1"}, {"a": 1}, 'a: expected 1, got "1"'),
+        ({"a": True}, {"a": 1}, "a: expected 1, got true"),
+        ({"a": [{"b": "x"}]}, {"a": [{"b": "X"}]}, 'a[0].b: expected "X", got "x"'),
+        ({"a": 1}, {}, "a: expected no such field, got 1"),
+        ({}, {"a": None}, "a: expected null, and it is missing"),
     ],
 )
 def test_arguments_are_equal_as_json(key, given, expected, why):
@@ -79,9 +79,9 @@ def notes(*each):
     ("made", "expected", "why"),
     [
         ([{"a": 1, "text": "Any words."}], [{"a": 1}], ""),
-        ([{"a": 2, "text": "Any words."}], [{"a": 1}], "a is 2, not 1"),
-        ([{"text": "Any words."}], [{"a": 1}], "a is missing"),
-        ([{"a": {"b": 1, "c": 2}}], [{"a": {"b": 1}}], "a.c is not expected"),
+        ([{"a": 2, "text": "Any words."}], [{"a": 1}], "a: expected 1, got 2"),
+        ([{"text": "Any words."}], [{"a": 1}], "a: expected 1, and it is missing"),
+        ([{"a": {"b": 1, "c": 2}}], [{"a": {"b": 1}}], "a.c: expected no such field"),
         ([{"a": 1, "b": 2}, {"a": 1}], [{"a": 1}, {"b": 2}], ""),
         ([{"a": 1, "b": 2}], [{"a": 1}, {"b": 2}], "missing call"),
     ],
@@ -416,7 +416,7 @@ def test_a_chat_with_no_calls_is_audited_as_before():
 def test_a_report_shows_a_failed_trace_as_steps():
     row = run_of(called("refund", "<b>no</b>", order="B2"), expected=[REFUND])
     done = cli("check", write("a.jsonl", [row]), "--html", "a.html")
-    assert 'order is "B2", not "A1"' in done.out
+    assert 'order: expected "A1", got "B2"' in done.out
     with Path("a.html").open(encoding="utf-8") as file:
         page = file.read()
     assert page.index("refund({") < page.index("&lt;b&gt;no") and "<b>no" not in page

@@ -335,3 +335,98 @@ def test_a_users_check_gets_a_planted_fault_in_its_own_type():
     assert caught(report)["wrong field"] == (5, 5) and not report.errors
     report = audit(rows, system=lambda question: Sum(total=question), schema=Sum)
     assert caught(report)["missing field"] == caught(report)["broken JSON"] == (5, 5)
+
+
+class Block(BaseModel):
+    type: str
+    text: str
+    tags: set[str] = {"a"}
+
+
+CHAIN = {
+    "input": "Free?",
+    "context": ["Free in 14 days."],
+    "answer": "No.",
+    "sure": True,
+}
+BLOCK = {"type": "text", "text": "Hi", "card": "4111"}
+
+
+@pytest.mark.parametrize(
+    ("returned", "columns", "outcome"),
+    [
+        (4.0, {"must_equal": "4"}, "pass"),
+        ("4.0", {"must_equal": "4"}, "fail"),
+        ("4", {"must_equal": 4.0}, "pass"),
+        (True, {"must_equal": True}, "pass"),
+        ({1: "a"}, {"must_equal": {"1": "a"}}, "pass"),
+        (BLOCK, {"must_equal": {"type": "text"}}, "pass"),
+        (BLOCK, {"must_not_match": "4111"}, "fail"),
+        (json.dumps(BLOCK), {"must_equal": {"type": "text"}}, "pass"),
+        (Block(**BLOCK), {"must_equal": {"tags": ["a"]}}, "pass"),
+        (BLOCK | {"text": ""}, {"must_equal": {"text": ""}}, "pass"),
+        (BLOCK | {"text": ""}, {"must_not_contain": "free"}, "fail"),
+        (CHAIN, {"must_equal": {"sure": True}}, "pass"),
+        (CHAIN, {"must_equal": "no.", "must_not_contain": "free"}, "pass"),
+        (CHAIN, {"must_contain": "14 days"}, "fail"),
+        (None, {"must_equal": "a"}, "error"),
+        ('{"type": "invoice", "items": [', {"must_equal": {"items": []}}, "fail"),
+    ],
+)
+def test_a_saved_run_is_graded_as_its_system_was(returned, columns, outcome):
+    rows = [{"question": "?", **columns}]
+    live = check(rows, system=lambda _: returned, out="run.json")
+    assert [live.cases[0].outcome, check("run.json").cases[0].outcome] == [outcome] * 2
+
+
+@pytest.mark.parametrize("returned", [BLOCK, CHAIN, 4.0, True])
+def test_a_check_gets_the_value_as_it_was_returned(returned):
+    same = {"checks": lambda answer: answer == returned}
+    assert check([{"question": "?"}], system=lambda _: returned, out="run.json", **same)
+    assert check("run.json", **same)
+
+
+def test_a_number_that_keeps_its_spelling_keeps_it_in_a_saved_run():
+    row = '{{"question": "?", "answer": "{}", "must_equal": 3.10}}\n'
+    check(write("a.jsonl", row.format("3.10") + row.format("3.1")), out="run.json")
+    for file in ("a.jsonl", "run.json"):
+        assert [row.outcome for row in check(file).cases] == ["pass", "fail"]
+
+
+def test_a_wrong_number_is_taken_for_the_class_that_it_equals():
+    rows = [{"question": "?", "must_equal": label} for label in "01"]
+    found = check(rows, system=lambda _: 1.0).to_dict()
+    assert [one["precision"] for one in found["classes"]] == [None, 0.5]
+
+
+@pytest.mark.parametrize(
+    ("column", "old", "new"),
+    [("must_equal", {"a": "A"}, {"a": "a"}), ("must_match", r"\W", r"\w")],
+)
+def test_letter_case_changes_what_a_field_or_a_pattern_expects(column, old, new):
+    check([{"question": "?", "answer": {"a": "A"}, column: old}], out="old.json")
+    rows = [{"question": "?", "answer": {"a": "a"}, column: new}]
+    assert check(rows, baseline="old.json").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome"),
+    [
+        ({"id": "A1", "bb": 19.99}, "pass"),
+        ({"bb": 19.995}, "fail"),
+        ({"c": 1}, "fail"),
+        ({"b" * 70 + "!": 1}, "error"),
+    ],
+)
+def test_a_schema_with_patterns_for_names_and_steps_of_a_cent(answer, outcome):
+    schema = {
+        "properties": {"id": {}},
+        "patternProperties": {"^(b|bb|bbb)+$": {"multipleOf": 0.01}},
+        "additionalProperties": False,
+    }
+    assert graded(answer, {"schema": schema}).outcome == outcome
+
+
+def test_an_audit_plants_no_field_in_an_answer_beside_its_context():
+    rows = [{"question": "?", "must_contain": "No"}]
+    assert "broken JSON" not in caught(audit(rows, system=lambda _: CHAIN))

@@ -31,6 +31,7 @@ class Case:
     answer: Any = ""  # Text, or any JSON value or model.
     text: str = ""  # The answer as words, with no reasoning in it.
     raw_answer: str = ""  # As it was given, if `text` is only a part of that.
+    is_beside_context: bool = False  # `answer` holds what was retrieved, too.
     reference: Any = ""
     context: tuple[str, ...] | None = None  # None if nobody saved it.
     sources: tuple[tuple[str, ...], ...] = ()  # The names that each context came with.
@@ -71,7 +72,7 @@ class Case:
     def said(self) -> list[str]:
         """Every text that the assistant sent, which is what a ban is about."""
         texts = [self.raw_answer or self.text]
-        if not isinstance(self.answer, str):
+        if not (isinstance(self.answer, str) or self.is_beside_context):
             texts.append(as_json(self.answer))
         if self.trace:
             sent = (s.text for s in self.trace.own_steps if s.role == "assistant")
@@ -172,6 +173,7 @@ class Check:
     column: str | None = None  # If set, only the rows that fill it are checked.
     identity: str = ""  # All that would change it, beside the rows and the judge.
     is_a_ban: bool = False  # Silence would pass it.
+    needs_words: bool = True  # Or else {"text": "", "page": 2} is an answer to it.
     waits: bool = False  # On the user's code, so cases run side by side.
     judge: Mapping[str, str] | None = None  # Its source and model, if it is a judge.
     only_if: Callable[[Any], bool] | None = None  # A test of the cell in `column`.

@@ -1,6 +1,6 @@
 """Get each case's answer, and run the checks on it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -32,6 +32,7 @@ class Eval:
     llm: LLM
     system: System | None = None
     repeats: int = 1
+    floored: Collection[str] = ()  # Checks whose own rate decides the gate.
     tab: tabs.Tab = field(default_factory=tabs.Tab)  # All calls but the system's.
 
     def __post_init__(self) -> None:
@@ -122,13 +123,14 @@ class Eval:
     def grade(self, case: Case) -> Graded:
         if case.error:
             return self._unchecked(case, Result(Outcome.ERROR, case.error))
-        if not case.reply:  # Or silence would pass every ban.
+        if self._is_silence(case):  # Or it would pass every ban.
             return self._unchecked(case, _EMPTY)
         results: dict[str, Result] = {}
         has_failed, is_vouched_for = False, False
         for check in self.checks:
             # No judge is paid for a case that a free check has failed.
-            if not check.applies_to(case) or (check.judge and has_failed):
+            is_spared = check.judge and has_failed and check.name not in self.floored
+            if is_spared or not check.applies_to(case):
                 continue
             if (result := _result_of(check, case)) is not None:
                 results[check.name] = result
@@ -142,6 +144,12 @@ class Eval:
             why = f'the answer, "{shorten(case.text, 40)}", looks like a missing one'
             return self._unchecked(case, Result(Outcome.ERROR, why))
         return Graded(case, whole, results)
+
+    def _is_silence(self, case: Case) -> bool:
+        if case.reply:
+            return False
+        needs = (check.needs_words for check in self.checks if check.applies_to(case))
+        return isinstance(case.answer, str) or any(needs)
 
     def _unchecked(self, case: Case, why: Result) -> Graded:
         names = (check.name for check in self.checks if check.applies_to(case))

@@ -14,6 +14,7 @@ from evals_lie.errors import EvalError
 from evals_lie.files import read_text, write_atomic
 from evals_lie.outcome import BlamedCall, Outcome, Result
 from evals_lie.read.answers import set_answer, set_calls
+from evals_lie.read.formats.cells import Spelt
 from evals_lie.scores import LABELS
 from evals_lie.trace import calls_in, in_openai_shape
 from evals_lie.values import as_json, as_text
@@ -152,7 +153,8 @@ def _saved(row: Graded) -> dict[str, Any]:
 
 
 def _columns(case: Case, result: Result) -> dict[str, Any]:
-    more: dict[str, Any] = {}
+    cells = ((name, case.columns.get(name)) for name in case.expected)
+    more: dict[str, Any] = {n: str(cell) for n, cell in cells if type(cell) is Spelt}
     if case.conversation:
         more["conversation"] = case.conversation
     if case.context == ():

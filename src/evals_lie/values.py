@@ -53,6 +53,8 @@ def _encodable(value: object) -> object:
         return value.isoformat()
     if isinstance(value, Mapping):
         return dict(value)
+    if isinstance(value, set | frozenset):
+        return sorted(value, key=str)
     simple = plain(value)
     return str(value) if simple is value else simple
 

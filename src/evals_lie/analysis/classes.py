@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from evals_lie.analysis.groups import Groups
-from evals_lie.checks.equal import NAME, as_label
+from evals_lie.checks.equal import NAME, as_label, has_a_number
 from evals_lie.outcome import Outcome
 from evals_lie.run import Graded
+from evals_lie.scores import score_in
 from evals_lie.stats import Rate
 from evals_lie.text import shorten
 
@@ -35,14 +36,19 @@ class Classes:
         }
         if not expected:
             return None
+        numbered = {score_in(name): name for name in names.values()}
+        numbered.pop(None, None)
         got: dict[int, str | None] = {}
         are, were_given = defaultdict(list), defaultdict(list)
         for place, name in expected.items():
-            result, text = rows[place].results.get(NAME), rows[place].case.text
+            result, case = rows[place].results.get(NAME), rows[place].case
+            text = case.text
             if result is None or result.outcome is Outcome.ERROR:
                 got[place] = None
             elif result.passed:
                 got[place] = name
+            elif has_a_number(case) and score_in(text) in numbered:
+                got[place] = numbered[score_in(text)]  # The number 1.0 is class 1.
             else:
                 got[place] = names.setdefault(as_label(text), shorten(text, 200))
             are[name].append(place)

@@ -14,6 +14,8 @@ _EMPTY: tuple[object, ...] = None, "", [], {}
 
 
 def fields_of(case: Case) -> Fields:
+    if case.is_beside_context:  # Its faults are those of its words.
+        return {}
     with suppress(ValueError):
         if isinstance(value := json_in(case.json_text), dict):
             return value

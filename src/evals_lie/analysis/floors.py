@@ -7,6 +7,7 @@ from evals_lie.analysis.gate import listed
 from evals_lie.analysis.slices import column_values
 from evals_lie.case import Case, Check
 from evals_lie.errors import EvalError
+from evals_lie.matching.lists import items_in
 from evals_lie.outcome import Outcome, all_of
 from evals_lie.run import Graded
 from evals_lie.text import normalise, shorten
@@ -62,7 +63,7 @@ def floor_of(
         )
     column = in_cases(heading) or heading
     values = column_values(cases, column)
-    alike = {cell for cell in set(values) if normalise(cell) == normalise(value)}
+    alike = {cell for cell in set(values) if normalise(value) in _held_in(cell)}
     if not alike:
         held = [n for n in names if n.startswith(f"{heading}: ")] or sorted(set(values))
         raise EvalError(
@@ -71,3 +72,9 @@ def floor_of(
         )
     places = [place for place, cell in enumerate(values) if cell in alike]
     return Floor(name, needed, column=column, places=places)
+
+
+def _held_in(cell: str) -> set[str]:
+    """A list, as of tags, puts its row in the slice of each item."""
+    items = (line for item in items_in(cell) for line in str(item).splitlines())
+    return set(map(normalise, [cell, *items]))

@@ -49,7 +49,7 @@ def pair_up(old: Run, new: Run) -> list[Pair]:
             break
     if not twins:
         raise EvalError(
-            "The two runs share no row: none has the same id and question in both. If "
+            "The two runs share no row: none has the same question in both. If "
             "the question is worded anew in each run, give the task's own with "
             "--column question=NAME."
         )
@@ -67,7 +67,10 @@ def _keys(
     old: Run, new: Run, expects: Sequence[str]
 ) -> Iterator[Callable[[Case], Hashable]]:
     """Ways to pair, the surest first. Each takes the same question."""
-    if not (old.ids_are_row_numbers or new.ids_are_row_numbers):
+    old_ids = {same_id(case.id) for case in old.cases}
+    # Each run's traces have ids of their own.
+    are_fresh = old_ids.isdisjoint(same_id(case.id) for case in new.cases)
+    if not (old.ids_are_row_numbers or new.ids_are_row_numbers or are_fresh):
         yield lambda case: (same_id(case.id), normalise(case.question))
         asked = {same_id(case.id): normalise(case.question) for case in old.cases}
         ours = ((same_id(case.id), normalise(case.question)) for case in new.cases)
@@ -97,18 +100,18 @@ def _demand(case: Case, column: str) -> Hashable:
     if column in ("must_contain", "must_not_contain", "evidence"):
         with suppress(ValueError):
             return frozenset(map(_meaning, read_phrases(cell).listed))
-    return _meaning(cell)
+    return _meaning(cell, heeds_case=column in ("must_match", "must_not_match"))
 
 
-def _meaning(cell: Any) -> str:
+def _meaning(cell: Any, heeds_case: bool = False) -> str:
     """The same for a cell that was only saved differently, as in CSV and in JSON."""
     if isinstance(cell, str) and cell[:1] in ("{", "["):
         cell = parsed(cell) if cell[:1] == "{" or '{"' in cell else items_in(cell)
     if isinstance(cell, dict):
-        return str(sorted((key, _meaning(item)) for key, item in cell.items()))
+        return str(sorted((key, _meaning(item, True)) for key, item in cell.items()))
     if isinstance(cell, list | tuple):
-        return " ".join(map(_meaning, cell))
-    return same_id(normalise(as_text(cell)))
+        return " ".join(_meaning(item, heeds_case) for item in cell)
+    return same_id(as_text(cell) if heeds_case else normalise(as_text(cell)))
 
 
 def differences(old: Run, new: Run) -> Iterator[Doubt]:

@@ -289,7 +289,7 @@ class CallRules:
             return ["the trace does not hold its arguments"]
         if self.arguments == "contains" and isinstance(given, dict):
             given = {name: given[name] for name in given if name in expected}
-        return differences(given or {}, expected)
+        return list(differences(expected, given or {}))
 
 
 def _blame(

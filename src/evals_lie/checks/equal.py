@@ -6,23 +6,21 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import replace
-from decimal import Decimal
 from functools import partial
 from typing import Annotated, Any, TypedDict
 
 from evals_lie.case import Case, Check, Column
+from evals_lie.differences import contrast, differences, is_near, shown
 from evals_lie.errors import EvalError
 from evals_lie.llm import LLM
 from evals_lie.options import VALUES, Flag
 from evals_lie.outcome import Result
 from evals_lie.read.table import Table
-from evals_lie.text import shorten
 from evals_lie.values import as_json, as_text, json_in, parsed
 
 NAME = "must_equal"
 MOST_FIELDS, _MOST_NAMED = 500, 5
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?")
-_JSON_TYPES = str, int, float, bool, type(None), dict, list
 _EQUAL = Result.of(True, "it is as expected")
 
 
@@ -54,6 +52,12 @@ def as_label(text: str) -> str:
     return unicodedata.normalize("NFC", text.strip().casefold())
 
 
+def has_a_number(case: Case) -> bool:
+    """On either side. As text, 3.10 and 007 may be a version and a code."""
+    is_expected = type(case.columns.get(NAME)) in (int, float)
+    return is_expected or not isinstance(case.answer, str)
+
+
 def build(table: Table, options: Options, llm: LLM) -> list[Check]:
     tolerance = options.get("tolerance")
     if tolerance is not None and not 0 <= tolerance < math.inf:
@@ -76,6 +80,7 @@ def build(table: Table, options: Options, llm: LLM) -> list[Check]:
             "its answer has each expected field",
             partial(_has_field, name, tolerance or 0),
             only_if=partial(_is_named, name),
+            needs_words=False,
         )
         for name in fields
     ]
@@ -103,17 +108,15 @@ def _is_equal(tolerance: float | None, case: Case) -> Result:
             answer = json_in(case.json_text)
         except ValueError as why:
             return Result.of(False, str(why))
-        return _result(_differences("answer", expected, answer, tolerance or 0))
+        return _result(differences(expected, answer, "answer", tolerance or 0))
     if as_label(expected) == as_label(got):
         return _EQUAL
-    reason = f"expected {_shown(expected)}, got {_shown(got)}"
-    if _NUMBER.fullmatch(expected) and _NUMBER.fullmatch(got):
-        # As text, 3.10 and 007 may be a version and a code.
-        are_numbers = tolerance is not None or not isinstance(case.answer, str)
-        if _is_near(expected, got, tolerance or 0):
-            if are_numbers:
-                return _EQUAL
-            reason += " (to compare them as numbers, give --tolerance 0)"
+    reason = contrast(expected, got)
+    are_numerals = _NUMBER.fullmatch(expected) and _NUMBER.fullmatch(got)
+    if are_numerals and is_near(expected, got, tolerance or 0):
+        if tolerance is not None or has_a_number(case):
+            return _EQUAL
+        reason += " (to compare them as numbers, give --tolerance 0)"
     return Result.of(False, reason)
 
 
@@ -125,58 +128,15 @@ def _has_field(name: str, tolerance: float, case: Case) -> Result:
         except ValueError as why:
             return Result.of(False, str(why))
     if not isinstance(answer, dict):
-        return Result.of(False, f"expected a JSON object, got {_shown(answer)}")
-    expected = case.expected[NAME][name]
-    return _result(_in_field(name, name, expected, answer, tolerance))
+        return Result.of(False, f"expected a JSON object, got {shown(answer)}")
+    expected = {name: case.expected[NAME][name]}
+    got = {key: item for key, item in answer.items() if str(key) == name}
+    return _result(differences(expected, got, tolerance=tolerance))
 
 
-def _result(differences: Iterator[str]) -> Result:
-    if not (found := list(differences)):
+def _result(phrases: Iterator[str]) -> Result:
+    if not (found := list(phrases)):
         return _EQUAL
     if more := found[_MOST_NAMED:]:
         found[_MOST_NAMED:] = [f"and {len(more):,} more"]
     return Result.of(False, "; ".join(found))
-
-
-def _in_field(
-    path: str, name: str, expected: Any, got: dict[str, Any], tolerance: float
-) -> Iterator[str]:
-    if name in got:
-        yield from _differences(path, expected, got[name], tolerance)
-    else:
-        yield f"{path}: expected {_shown(expected)}, and it is missing"
-
-
-def _differences(path: str, expected: Any, got: Any, tolerance: float) -> Iterator[str]:
-    if type(got) not in _JSON_TYPES:  # Such as a date, in a dict that a system gave.
-        got = json.loads(as_json(got))
-    if isinstance(expected, dict) and isinstance(got, dict):
-        got = {str(name): item for name, item in got.items()}
-        for name, item in expected.items():
-            yield from _in_field(f"{path}.{name}", name, item, got, tolerance)
-        for name in (name for name in got if name not in expected):
-            yield f"{path}.{name}: expected no such field, got {_shown(got[name])}"
-    elif type(expected) is type(got) is list and len(expected) == len(got):
-        for place, pair in enumerate(zip(expected, got, strict=True)):
-            yield from _differences(f"{path}[{place}]", pair[0], pair[1], tolerance)
-    elif not _is_the_same(expected, got, tolerance):
-        yield f"{path}: expected {_shown(expected)}, got {_shown(got)}"
-
-
-def _is_the_same(expected: Any, got: Any, tolerance: float) -> bool:
-    if {type(expected), type(got)} <= {int, float}:  # Not bool: true is not 1.
-        return bool(expected == got) or _is_near(str(expected), str(got), tolerance)
-    if type(expected) is type(got) is str and expected != got:
-        return len({unicodedata.normalize("NFC", t) for t in (expected, got)}) == 1
-    return type(expected) is type(got) and expected == got
-
-
-def _is_near(one: str, other: str, tolerance: float) -> bool:
-    """In decimals, as in floats 20 - 19.99 is more than 0.01."""
-    a, b = Decimal(one), Decimal(other)
-    return a.is_finite() and b.is_finite() and abs(a - b) <= Decimal(str(tolerance))
-
-
-def _shown(value: object) -> str:
-    text = as_json(value)
-    return text if len(text) <= 80 else shorten(text, 80)

@@ -16,7 +16,6 @@ from evals_lie.case import Case, Check
 from evals_lie.errors import EvalError
 from evals_lie.files import folder_of, read_text
 from evals_lie.llm import LLM
-from evals_lie.matching.patterns import pattern_of
 from evals_lie.options import VALUES, Flag
 from evals_lie.outcome import Result
 from evals_lie.read.table import Table
@@ -62,7 +61,9 @@ def build(table: Table, options: Options, llm: LLM) -> list[Check]:
 
     digest = hashlib.sha256(json.dumps(form, sort_keys=True).encode()).hexdigest()
     demand, identity = "its answer fits the schema", f"schema {digest[:12]}"
-    return [Check("schema", demand, fits, {"answer"}, identity=identity)]
+    return [
+        Check("schema", demand, fits, {"answer"}, identity=identity, needs_words=False)
+    ]
 
 
 def _path(place: Any) -> str:
@@ -85,12 +86,10 @@ def _read(file: str | os.PathLike[str]) -> dict[str, Any]:
 
 
 def _of_json(given: Mapping[str, Any]) -> tuple[Misfits, Any]:
-    from jsonschema import SchemaError, ValidationError, validators
+    from jsonschema import SchemaError, validators
     from referencing import Registry
 
-    def pattern(_: Any, text: str, value: Any, __: Any) -> Iterator[ValidationError]:
-        if isinstance(value, str) and pattern_of(text).find(value) is None:
-            yield ValidationError(f"{value!r} does not match {text}")
+    from evals_lie.checks.schema_words import mended
 
     try:
         schema = json.loads(as_json(dict(given)))
@@ -102,9 +101,9 @@ def _of_json(given: Mapping[str, Any]) -> tuple[Misfits, Any]:
         raise EvalError(f"The schema is wrong at {place}: {error.message}.") from None
     except (ValueError, TypeError, AttributeError, RecursionError) as error:
         raise EvalError(f"The schema cannot be read: {error}") from None
-    schema.pop("$schema", None)  # Or a $ref to the top would lose our `pattern`.
+    schema.pop("$schema", None)  # Or a $ref to the top would lose our words.
     # With a registry of its own, it fetches nothing.
-    validator = validators.extend(draft, {"pattern": pattern})(  # type: ignore[no-untyped-call]
+    validator = validators.extend(draft, mended(draft))(  # type: ignore[no-untyped-call]
         schema, registry=Registry(), format_checker=draft.FORMAT_CHECKER
     )
 

@@ -106,9 +106,8 @@ def without_outputs(case: Case) -> Case:
 
 def with_outputs(case: Case, answer: Answer) -> Case:
     context = None if answer.sources is None else tuple(s.text for s in answer.sources)
-    return replace(
-        case, answer=answer.text, text=answer.text, context=context, cost=answer.cost
-    )
+    case = replace(case, cost=answer.cost, seconds=answer.seconds)
+    return replace(case, answer=answer.text, text=answer.text, context=context)
 
 
 def require_outputs(table: Table, retrieval_only: bool) -> None:

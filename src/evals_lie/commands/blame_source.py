@@ -93,6 +93,8 @@ def ask(system: System, questions: Sequence[Question], generates: bool) -> list[
     texts = [question.text for question in questions]
     if generates:
         answers = system.ask(texts)
+    elif isinstance(system, Pipeline):
+        answers = system.retrieve(texts)
     else:
         answers = [Answer("", found) for found in system.search(texts)]
     return list(map(blame_rows.with_names, answers))

@@ -1,6 +1,7 @@
 """`evals-lie check`: run the checks over a user's own answers, and gate on them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, Unpack
 
 from evals_lie.analysis.checking import CheckReport
@@ -79,6 +80,7 @@ def check(
     asked = the_eval.as_asked(table.cases) if floor else []
     floors = [floor_of(f, the_eval.checks, asked, table.layout.in_cases) for f in floor]
     sliced_by |= named(*(one.column for one in floors))
+    the_eval = replace(the_eval, floored={n for one in floors for n in one.checks})
 
     def against_the_baseline(run: Run) -> Comparison | None:
         if old is None:

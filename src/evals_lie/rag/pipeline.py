@@ -1,7 +1,8 @@
 """A whole RAG system: chunk, index, retrieve, generate."""
 
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from evals_lie.errors import CaseError, Doubt, EvalError
 from evals_lie.llm import LLM, tabs
@@ -41,15 +42,32 @@ class Pipeline:
     def search(self, questions: Sequence[str]) -> list[list[Chunk]]:
         return self.store.search(questions, self.k)
 
+    def retrieve(self, questions: Sequence[str]) -> list[Answer]:
+        """All are searched for at once, so each has an even share of the time."""
+        start = time.perf_counter()
+        with tabs.opened() as tab:
+            found = self.search(questions)
+        spent = tab.own_time(time.perf_counter() - start)
+        return [Answer("", one, seconds=spent and spent / len(found)) for one in found]
+
     def ask(self, questions: Sequence[str]) -> list[Answer]:
-        retrieved = list(zip(questions, self.search(questions), strict=True))
-        return self.llm.map(lambda pair: self.generate(*pair), retrieved)
+        def answer(question: str, found: Answer) -> Answer:
+            written = self.generate(question, found.sources or [])
+            if found.seconds is None or written.seconds is None:
+                return replace(written, seconds=None)
+            return replace(written, seconds=found.seconds + written.seconds)
+
+        retrieved = list(zip(questions, self.retrieve(questions), strict=True))
+        return self.llm.map(lambda pair: answer(*pair), retrieved)
 
     def generate(self, question: str, sources: list[Chunk]) -> Answer:
         context = "\n\n".join(f"[{c.document}]\n{c.text}" for c in sources)
         prompt = fill(self.template, question=question, context=context or "(none)")
+        start = time.perf_counter()
         with tabs.opened() as tab:
             try:
-                return Answer(self.llm.answer(prompt), sources, cost=tab.cost)
+                answer = Answer(self.llm.answer(prompt), sources)
             except CaseError as error:
-                return Answer("", sources, str(error), cost=tab.cost)
+                answer = Answer("", sources, str(error))
+        seconds = tab.own_time(time.perf_counter() - start)
+        return replace(answer, cost=tab.cost, seconds=seconds)

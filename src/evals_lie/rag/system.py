@@ -1,7 +1,7 @@
 """What any RAG system must show of itself for a failure to be traced."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 
@@ -20,6 +20,7 @@ class Answer:
     # For each chunk, those of its document. None if the retriever gave none.
     names: Sequence[Sequence[str]] | None = None
     cost: float | None = None  # Of writing it.
+    seconds: float | None = field(default=None, compare=False)
 
 
 class System(Protocol):

@@ -1,6 +1,7 @@
 """From a cell, or from what a system returned, to a case's answer and its calls."""
 
 import re
+from collections.abc import Mapping
 from contextlib import suppress
 from decimal import Decimal
 from typing import Any
@@ -9,7 +10,7 @@ from evals_lie.case import Case
 from evals_lie.errors import CaseError
 from evals_lie.read.chats import read_chat, read_reply, require_an_answer
 from evals_lie.read.columns import column_key
-from evals_lie.read.shapes import is_chat, unpacked, unwrapped
+from evals_lie.read.shapes import is_chat, require_whole, unpacked, unwrapped
 from evals_lie.read.shapes.pieces import call_in
 from evals_lie.text import shorten, without_reasoning
 from evals_lie.trace import after_the_question, calls_in, split_chat
@@ -37,6 +38,17 @@ def set_answer(case: Case, value: Any) -> None:
     case.raw_answer = "" if said == case.text else said
     if not (isinstance(value, str | None) or case.error or is_chat(value)):
         case.answer = value
+    case.is_beside_context = answer_and_context(value) is not None
+
+
+def answer_and_context(value: Any) -> tuple[Any, Any] | None:
+    """Of an object that has both, as a RAG system gives them."""
+    if not isinstance(value, Mapping):
+        return None
+    keyed = {column_key(str(name)): item for name, item in value.items()}
+    if {"answer", "context"} <= keyed.keys():
+        return keyed["answer"], keyed["context"]
+    return None
 
 
 def _words_of(value: Any) -> str:
@@ -51,8 +63,11 @@ def _words_of(value: Any) -> str:
         if not any(step.role == "assistant" for step in steps):
             raise CaseError("the chat has no assistant turn, so there is no answer")
         return split_chat(steps)[2]
+    if both := answer_and_context(value):
+        return _words_of(both[0])
     match data:
         case None | str():
+            require_whole(data or "")
             return data or ""
         case {"content": str(text)} | {"text": str(text)} if text:
             return text

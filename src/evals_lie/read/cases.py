@@ -108,13 +108,16 @@ def _case(table: Table, row: Row, columns: list[Column], lacks: set[str]) -> Cas
     answer = cells.get("answer")
     if not case.error:
         # A number in a JSON file is the same answer as that number in a CSV file.
-        is_whole = isinstance(plain(answer), str | dict | list)
+        # A saved run holds each answer as its system returned it.
+        is_whole = bool(table.saved) or isinstance(plain(answer), str | dict | list)
         set_answer(case, answer if is_whole else as_text(answer))
     for name, cell in cells.items():
         if name not in _OWN_FIELDS:
             case.columns[name] = cell
     if "tool_calls" in cells:
         set_listed_calls(case, cells["tool_calls"])
+    if table.saved and case.columns.get("verdict") == "error" and not case.reply:
+        case.error = as_text(case.columns.get("reason"))  # Its system gave no answer.
     if "seconds" in cells or "cost" in cells:
         case.seconds, case.cost = _amount(case, "seconds"), _amount(case, "cost")
     return case
@@ -219,7 +222,7 @@ def _read_labels(table: Table, rows: list[Row], is_needed: bool) -> None:
 
 def _wrapped(layout: Layout, rows: list[Row]) -> Iterator[Doubt]:
     """Graded as it is, the wrapping would count as the answer's words."""
-    answers = (row.cells.get("answer") for row in rows[:100])
+    answers = (row.cells.get("answer") for row in rows[:100] if not layout.sheet.run)
     for answer in (a for a in answers if isinstance(a, dict) and not is_chat(a)):
         with suppress(CaseError):
             inside = (path for path, value in paths_in(answer) if is_chat(value))

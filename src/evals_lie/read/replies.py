@@ -6,9 +6,13 @@ from typing import Any
 
 from evals_lie.case import Case, Reply
 from evals_lie.errors import CaseError
-from evals_lie.read.answers import further_choices, set_answer, set_context
+from evals_lie.read.answers import (
+    answer_and_context,
+    further_choices,
+    set_answer,
+    set_context,
+)
 from evals_lie.read.chats import Chat, joined, read_chat, read_reply
-from evals_lie.read.columns import column_key
 from evals_lie.read.shapes import is_chat, message_in, unpacked
 from evals_lie.trace import Step, Trace, split_chat
 from evals_lie.values import as_text
@@ -83,10 +87,10 @@ def as_reply(returned: Any) -> Reply:
 def _parts_of(returned: Any) -> Reply:
     if isinstance(returned, Reply):
         return returned
-    if isinstance(returned, Mapping):
-        keyed = {column_key(str(name)): value for name, value in returned.items()}
-        if {"answer", "context"} <= keyed.keys():
-            return Reply(keyed["answer"], keyed["context"])
+    if both := answer_and_context(returned):
+        answer, contexts = both
+        has_more = len(returned) > 2 and not is_chat(answer)  # Which a check may want.
+        return Reply(returned if has_more else answer, contexts)
     match returned:
         case tuple((answer, contexts)) if not message_in(contexts):
             return Reply(answer, contexts)

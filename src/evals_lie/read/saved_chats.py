@@ -5,7 +5,7 @@ from typing import Any
 from evals_lie.case import Case
 from evals_lie.read.answers import further_choices
 from evals_lie.read.chats import Chat, joined, read_chat, read_reply, require_an_answer
-from evals_lie.read.shapes import is_chat, unwrapped
+from evals_lie.read.shapes import is_chat, require_whole, unwrapped
 from evals_lie.text import without_reasoning
 from evals_lie.trace import (
     Call,
@@ -25,6 +25,8 @@ def set_chat(case: Case, cells: dict[str, Any], lacks: set[str]) -> set[str]:
     It returns the kinds of block that were not read, such as "image".
     """
     written, answer = cells.get("messages"), cells.get("answer")
+    if isinstance(written, str):
+        require_whole(written)
     chat = read_chat(unwrapped(written))
     asked = cells.get("question")
     prompt = read_chat(unwrapped(asked)) if is_chat(asked) else Chat()

@@ -9,10 +9,12 @@ three give None for what is not theirs.
     is_surely_a_part(block)   whether it is one even with no chat around it
 """
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from evals_lie.errors import CaseError
 from evals_lie.read.shapes import (
     bedrock,
     gemini,
@@ -90,7 +92,35 @@ def is_chat(value: Any) -> bool:
     if isinstance(value, str) and value[:1] not in ("[", "{"):
         return False
     value = unwrapped(value)
-    return any(map(_is_speech, value if isinstance(value, list) else [value]))
+    if isinstance(value, list):
+        return any(map(_is_speech, value))
+    # No provider sends {"type": "text", ...} with nothing around it. An extractor may.
+    return _is_speech(value) and bool(
+        message_in(value) or not typed_blocks.is_only_text(value)
+    )
+
+
+def require_whole(text: str) -> None:
+    """A logger may cut a chat short. As text, its reasoning would count as words."""
+    if text[:1] not in ("[", "{") or not _MAY_BE_SPEECH.search(text):
+        return
+    try:
+        json.loads(text)
+    except json.JSONDecodeError as error:
+        if error.msg != "Extra data" and _starts_a_chat(text[: error.pos]):
+            raise CaseError("its JSON breaks off; save the whole response") from None
+    except (ValueError, RecursionError):
+        return
+
+
+def _starts_a_chat(text: str) -> bool:
+    from pydantic_core import from_json
+
+    try:
+        start = from_json(text, allow_partial=True)
+    except (ValueError, TypeError):
+        return False
+    return is_chat(start) or unwrapped(start) is not start
 
 
 def message_in(item: Any) -> Record | None:

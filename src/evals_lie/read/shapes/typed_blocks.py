@@ -47,6 +47,10 @@ def part(block: Record) -> list[Piece] | None:
     return [Unread(media["kind"])] if media else None
 
 
+def is_only_text(block: Record) -> bool:
+    return block.get("type") in _TEXT and not calls_listed_in(block)
+
+
 def is_surely_a_part(block: Record) -> bool:
     kind = str(block.get("type"))
     if kind in _TEXT:
