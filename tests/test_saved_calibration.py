@@ -44,6 +44,7 @@ def test_logs_get_their_own_rate_and_not_that_of_the_labelled_rows():
         calibrate(LOGS, calibration="judge.json", min_pass=x) for x in (0.02, 0.2, 0.5)
     ]
     assert [report.exit_code for report in codes] == [0, 2, 1]
+    assert "Go ahead" not in str(calibrate(LOGS, calibration="judge.json"))
 
 
 def test_the_interval_allows_for_both_samples_and_for_errors():

@@ -101,7 +101,9 @@ class Gate(Report, ABC):
         problems = self.problems()
         if more := problems[ROWS_SHOWN:]:
             problems[ROWS_SHOWN:] = [f"and {len(more):,} more"]
-        heading = f"{DECISIONS[self.exit_code]}. {self.verdict}: {self.summary()}"
+        heading = self.summary()
+        if self.rule:  # With no bar to clear, nothing was decided.
+            heading = f"{DECISIONS[self.exit_code]}. {self.verdict}: {heading}"
         return redact("\n".join([heading, *self.cautions, *problems]))
 
 
