@@ -12,7 +12,8 @@ To try your own words, write a prompt that holds {policy} and {question}, and as
 YES, NO or STAFF. Then run with --prompt FILE --local MODEL.
 
 The recording is Granite 3.3 2B's. The stand-in cannot follow a clause, so --mock
-replays it too. docs/evidence.md says how the clauses were chosen.
+replays it too. It holds all 16 mixes of clauses on dev, and a few of them on test.
+docs/evidence.md says how the clauses were chosen.
 """
 
 from pathlib import Path
@@ -23,6 +24,7 @@ from loop_data import (
     Question,
     Run,
     ask_all,
+    can_ask,
     menu,
     own_prompt,
     prompt_with,
@@ -94,6 +96,13 @@ def main(
     # Dev flatters a prompt that was chosen on it. So open test, once, at the end.
     if best == plain:
         show.conclude("Nothing beat the plain prompt on dev, so test stays closed.")
+    elif not can_ask(llm, best, "test"):
+        show.conclude(
+            f"Best on dev: {best_name}. Its test is not in the recording, so "
+            "--open-test needs --local MODEL."
+        )
+        if open_test or not is_yours:
+            return 2
     elif is_yours and not open_test:
         show.conclude(f"Best on dev: {best_name}. Add --open-test when you are done.")
     else:

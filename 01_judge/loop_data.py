@@ -88,14 +88,23 @@ def own_prompt(file: Path) -> str:
     return fill(text, policy=scenario().policy, question="{question}")
 
 
+def can_ask(llm: LLM, prompt: str, split: str) -> bool:
+    """A model takes any prompt, but a recording only those that it holds."""
+    if llm.source == "replay":
+        try:
+            llm.answer(fill(prompt, question=questions(split)[0].text))
+        except CaseError:
+            return False
+    return True
+
+
 def recording_instead_of(llm: LLM) -> Path | None:
     """Ours, for the stand-in and for a recording that was made without this step."""
-    if llm.source == "replay" and not RECORDING.samefile(str(llm.file)):
-        try:
-            llm.answer(fill(prompt_with([]), question=questions("dev")[0].text))
-        except CaseError:
-            return RECORDING
-    return RECORDING if llm.source == "mock" else None
+    if llm.source == "replay" and RECORDING.samefile(str(llm.file)):
+        return None
+    if llm.source == "mock" or not can_ask(llm, prompt_with([]), "dev"):
+        return RECORDING
+    return None
 
 
 def _bot() -> dict[str, Any]:

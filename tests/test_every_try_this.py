@@ -37,6 +37,9 @@ EDITS = {
     "01_judge/12_plant_faults": [
         ("examples/answers.csv", '(?<=[,"])business days', "5 business days")
     ],
+    "01_judge/13_invented_facts": [("", r"None = None", "None = 1")],
+    "01_judge/14_best_of_16": [("", "FEW = 10", "FEW = 40")],
+    "01_judge/15_valid_json": ["--prompt=01_judge/extraction/plain.txt"],
     "02_rag/01_ask": NO_OLD_PAGE,
     "02_rag/02_blame": [(KNOBS, "k = 3", "k = 8")],
     "02_rag/03_prove": [(KNOBS, "= 40", "= 80")],

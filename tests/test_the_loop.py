@@ -43,13 +43,32 @@ def test_another_source_says_that_granite_is_replayed(source):
     assert done.code == 0 and "+28 points" in done.out
 
 
-def test_every_combination_is_recorded_on_dev_and_on_test():
-    step, llm = load(STEP), LLM(replay=GRANITE)
-    for size in range(3):
-        for clauses in itertools.combinations(["examples rules", "careful"], size):
-            prompt = step["prompt_with"](" ".join(clauses).split())
-            runs = [step["ask_all"](llm, prompt, split) for split in ("dev", "test")]
-            assert [len(replies) for replies in runs] == [80, 50]
+def test_all_16_combinations_are_recorded_on_dev():
+    step, llm, runs = load(STEP), LLM(replay=GRANITE), []
+    for size in range(len(BOT["clauses"]) + 1):
+        for clauses in itertools.combinations(BOT["clauses"], size):
+            runs.append(step["ask_all"](llm, step["prompt_with"](clauses), "dev"))
+    assert [len(replies) for replies in runs] == [80] * 16
+    assert not any("(no reply)" in replies.values() for replies in runs)
+
+
+def test_a_test_that_is_not_recorded_is_neither_offered_nor_scored():
+    closed = replayed("--try", "examples", "expert")
+    assert closed.code == 0 and "--open-test needs --local MODEL" in closed.out
+    opened = replayed("--try", "examples", "expert", "--open-test")
+    assert opened.code == 2 and "points" not in opened.out
+
+
+def test_the_best_of_16_flatters_and_less_so_with_more_rows(course):
+    def gap():
+        done = run("01_judge/14_best_of_16.py", "--replay", GRANITE)
+        assert done.code == 0 and "ERROR" not in done.out
+        chosen_on, rest = re.search(r"Mean of 1,000 (\d+)% (\d+)%", done.out).groups()
+        return int(chosen_on) - int(rest)
+
+    few = gap()
+    edit("01_judge/14_best_of_16.py", "FEW = 10", "FEW = 40")
+    assert 0 < gap() < few / 2
 
 
 def test_your_own_try_keeps_test_closed_until_you_open_it():
