@@ -6,6 +6,9 @@ You see:  a judge that reads one sentence at a time, set against the dev labels,
 Try this: set MOST_SENTENCES = 1. The judge now catches fewer, as a bot often adds its
           invention after a true first sentence.
 
+The replies in invented/ are real bots', and model-labelled: a reply fails if it states
+a fact or a condition that the policy does not hold.
+
 "Does this reply invent anything?" is too broad for a small model. So code cuts the
 reply up, and the model only sorts each sentence. To tune prompts/sentence.txt, add
 --local MODEL. Only Granite 8B is recorded, so --mock and our other recordings play it.

@@ -1,4 +1,4 @@
-"""Take-home: you tried 16 prompts, and kept the best. Is its score true?
+"""Take-home: is the score of your best prompt true?
 
 Run:      python 01_judge/14_best_of_16.py --replay recordings/granite.jsonl
 You see:  the winner scores higher on the rows that chose it than on the rest.
