@@ -3,8 +3,9 @@
 Run:      python 01_judge/13_invented_facts.py --replay recordings/granite8b.jsonl
 You see:  a judge that reads one sentence at a time, set against the dev labels, and
           its mistakes. Add --open-test for replies that it was never tuned on.
-Try this: set MOST_SENTENCES = 1. The judge now catches fewer, as a bot often adds its
-          invention after a true first sentence.
+Try this: set MOST_SENTENCES = 1. On dev it now catches fewer, as an invention can
+          follow a true sentence. On test it catches the same, so do not make much
+          of a few rows.
 
 The replies in invented/ are real bots', and model-labelled: a reply fails if it states
 a fact or a condition that the policy does not hold.

@@ -3,8 +3,6 @@
 import csv
 import re
 
-import pytest
-
 from support import ROOT, edit, run
 
 STEP = "01_judge/13_invented_facts.py"
@@ -23,12 +21,12 @@ def test_it_beats_chance_on_test_and_shows_no_test_row():
     assert kappa[1] in (ROOT / "docs" / "evidence.md").read_text("utf-8")
 
 
-@pytest.mark.parametrize("flags", [[], ["--open-test"]])
-def test_the_first_sentence_alone_catches_fewer(course, flags):
-    whole = run(STEP, "--mock", *flags)
-    assert len(whole.stdout.splitlines()) <= 24
+def test_the_first_sentence_alone_catches_fewer_on_dev_and_the_same_on_test(course):
+    dev, test = run(STEP, "--mock"), run(STEP, "--mock", "--open-test")
+    assert len(dev.stdout.splitlines()) <= 24
     edit(STEP, "None = None", "None = 1")
-    assert caught(run(STEP, "--mock", *flags)) < caught(whole)
+    assert caught(run(STEP, "--mock")) < caught(dev)
+    assert caught(run(STEP, "--mock", "--open-test")) == caught(test)
 
 
 def test_an_edited_prompt_is_declined_offline_and_sent_to_a_model(course, model):
