@@ -64,7 +64,7 @@ def test_step_2_names_the_stale_page_and_its_advice_works_offline(source):
     out = step(2, source).out
     assert f"It echoes {ARCHIVED.name}" in out and "fix the prompt" not in out
     ARCHIVED.unlink()
-    assert "It echoes" not in step(2, source, whole=False).out
+    assert "It echoes" not in step(2, source).out
 
 
 @on_every_source
