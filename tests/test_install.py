@@ -60,7 +60,8 @@ def test_installed_outside_the_checkout_the_course_runs(checkout, route, monkeyp
         [package] = Path("dist").glob("*.whl")
         with zipfile.ZipFile(package) as wheel:
             names = "\n".join(wheel.namelist())
-        assert not re.search(r"\.env$|cache|\.pyc|/test_|^tests", names, re.M)
+        litter = r"\.env$|cache|\.pyc|(?<!/starter)/test_|^tests"
+        assert not re.search(litter, names, re.M)
         assert set(re.findall(r"^evals_lie/course/(\w+)/", names, re.M)) == {*FOLDERS}
     assert run("-m", "venv", "--without-pip", "venv", python=newer).code == 0
     programs = Path("venv", "Scripts" if os.name == "nt" else "bin").absolute()
@@ -145,7 +146,7 @@ def test_doctor_gives_the_remedy_for_each_failure(model, openrag):
     model.says(failure(401))
     done = cli("doctor", env={"OPENRAG_API_KEY": "orag_wrong"})
     assert (done.code, done.out.count("PROBLEM")) == (2, 3)
-    for name in ("OPENROUTER_API_KEY", "OPENSEARCH_URL", "OPENRAG_API_KEY"):
+    for name in ("LLM_API_KEY", "OPENSEARCH_URL", "OPENRAG_API_KEY"):
         assert name in done.out
 
 

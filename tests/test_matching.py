@@ -12,6 +12,7 @@ import pytest
 from evals_lie.matching import Text
 from evals_lie.matching.glance import at_a_glance
 from evals_lie.matching.probes import phrase_probes, says
+from evals_lie.rag.system import Chunk
 from evals_lie.text import has_phrase
 
 from support import public_data
@@ -243,7 +244,8 @@ def test_plain_text_needs_no_markdown_parser():
     ],
 )
 def test_the_console_marks_the_original_text(text, evidence, marked):
-    tab = runpy.run_path(Path(__file__).parents[1] / "03_console" / "rag_tab.py")
-    pieces = tab["highlight"](text, evidence)
+    console = runpy.run_path(Path(__file__).parents[1] / "03_console" / "evidence.py")
+    [source] = console["marked"]([Chunk("page.md", text)], evidence)
+    pieces = source["pieces"]
     assert "".join(piece for piece, _ in pieces) == text
     assert [piece for piece, is_evidence in pieces if is_evidence] == marked

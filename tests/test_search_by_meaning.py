@@ -236,6 +236,7 @@ def test_blame_names_its_search_and_replays_it(embedder, docs):
 
 def test_tracing_a_miss_embeds_nothing_more(embedder, docs):
     rows = [{"question": "What is 77?", "evidence": text} for text in ("$4", "$5")]
+    rows[1]["reference"] = "Part 77 costs $5."
     report = blame(rows, docs=docs, search="meaning", k=1, retrieval_only=True)
     assert "ranked at 3, below k=1" in report.findings[0].cause
     assert "Part 77 costs $4." in json.dumps(report.to_dict()["cases"][1])
