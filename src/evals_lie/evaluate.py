@@ -40,6 +40,10 @@ class Eval:
             raise EvalError(f"--repeats is {self.repeats}. Give 1 to 100.")
 
     @cached_property
+    def _last_results(self) -> list[dict[str, Result]]:
+        return [{}]
+
+    @cached_property
     def judges(self) -> list[Check]:
         return [check for check in self.checks if check.judge]
 
@@ -143,7 +147,16 @@ class Eval:
         if whole.passed and not is_vouched_for and _looks_missing(case):
             why = f'the answer, "{shorten(case.text, 40)}", looks like a missing one'
             return self._unchecked(case, Result(Outcome.ERROR, why))
-        return Graded(case, whole, results)
+        return Graded(case, whole, self._shared(results))
+
+    def _shared(self, results: dict[str, Result]) -> dict[str, Result]:
+        """Most rows end as the one before did, and one copy saves much memory."""
+        for one in results.values():
+            if one.prompt or one.raw or one.blamed or one.score is not None:
+                return results  # Equal results may differ in these.
+        if results != (last := self._last_results[0]):
+            self._last_results[0] = last = results
+        return last
 
     def _is_silence(self, case: Case) -> bool:
         if case.reply:

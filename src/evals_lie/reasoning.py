@@ -16,9 +16,10 @@ _CLOSES = (
     rf"(?:</{_NAME}>|\[/THINK\]|◁/think▷|<\|(?:end_of_thought|END_THINKING)\|>"
     r"|<\|channel\|>final[^\n]{0,30}?<\|message\|>|<channel\|>)"
 )
-TAG = re.compile(rf"(?i){_OPENS}|{_CLOSES}")
+# Few replies need these two, and compiling them here would slow every start.
+TAG = rf"(?i){_OPENS}|{_CLOSES}"
 # Some chat templates write the opening tag, so a reply may have only the closing one.
-_PIECE = re.compile(
+_PIECE = (
     rf"(?is)(?P<code>```.*?```|`[^`\n]+`)|(?P<pair>{_OPENS}.*?{_CLOSES})"
     rf"|(?P<cut_off>{_OPENS}.*)|(?P<closing>{_CLOSES})"
 )
@@ -44,7 +45,7 @@ def readings(reply: str) -> list[str]:
     if draft := _UNTAGGED.match(reply):
         return [reply[draft.end() :]]
     may_have_a_tag = "<" in reply or "[" in reply or "◁" in reply  # A quick look first.
-    if not (may_have_a_tag and TAG.search(reply)) or is_json(reply):
+    if not (may_have_a_tag and re.search(TAG, reply)) or is_json(reply):
         return [reply]
     rules = (_is_likely_a_draft, _is_surely_a_draft, lambda piece: True)
     return list(dict.fromkeys(_without_drafts(reply, rule) for rule in rules))
@@ -59,7 +60,7 @@ def is_json(text: str) -> bool:
 
 def _without_drafts(reply: str, is_a_draft: Callable[[re.Match[str]], bool]) -> str:
     kept, end = [], 0
-    for piece in _PIECE.finditer(reply):
+    for piece in re.finditer(_PIECE, reply):
         if not piece["code"] and is_a_draft(piece):
             kept.append(reply[end : piece.start()].rstrip(" \t"))
             if piece["closing"]:

@@ -92,7 +92,7 @@ def _probed(raw: str, text: str, phrases: tuple[str, ...], is_a_ban: bool) -> Re
     results = []
     for phrase in phrases:
         # A ban on "<think>" is about the very thing that was left out.
-        is_about_a_tag = text is not raw and reasoning.TAG.search(phrase)
+        is_about_a_tag = text is not raw and re.search(reasoning.TAG, phrase)
         results.append(probe(raw if is_about_a_tag else text, phrase, is_a_ban))
     return _joined(results)
 

@@ -71,12 +71,16 @@ def read_table(
     # A broken cell is empty, so its check would later seem not to be asked for.
     table.require_readable([*required, *(column.name for column in columns)])
     lacks = {"question", "answer"} - layout.sources.keys()
-    table.cases = [_case(table, row, columns, lacks) for row in rows]
+    needs_labels, files = "label" in required, []
+    if with_labels or needs_labels or how.get("labels"):
+        files = label_files(source, how, table.saved)
+    # Only labels need a row again, and to hold both would take a fifth more memory.
+    each = rows if files or table.has("label") else _used_up(rows)
+    table.cases = [_case(table, row, columns, lacks) for row in each]
     _note_what_chats_gave(table, lacks)
-    _read_labels(table, rows, is_needed="label" in required)
-    if with_labels or "label" in required or how.get("labels"):
-        for file in label_files(source, how, table.saved):
-            join_labels(table, rows, file, is_needed="label" in required)
+    _read_labels(table, rows, needs_labels)
+    for file in files:
+        join_labels(table, rows, file, needs_labels)
     if layout.heading_for(TURNS) and layout.lacking(*required):
         problem = f'{layout.name} has "{TURNS}", which only an agent can play.'
         table.doubts.append(Doubt(problem, "Give check --agent MODULE:FUNCTION."))
@@ -84,10 +88,17 @@ def read_table(
     return table
 
 
+def _used_up(rows: list[Row]) -> Iterator[Row]:
+    rows.reverse()
+    while rows:
+        yield rows.pop()
+
+
 def _case(table: Table, row: Row, columns: list[Column], lacks: set[str]) -> Case:
     cells = row.cells
     script = _script_of(table, row) if TURNS in cells else None
-    case = Case(row.id, row.text("question"), number=row.number, columns=row.others)
+    case = Case(row.id, row.text("question"), number=row.number)
+    case.columns = dict(row.others.items())  # Without the room that ours took.
     case.expected = _expected(row, columns) if columns else _NOTHING
     if "reference" in cells:
         reference = cells["reference"]

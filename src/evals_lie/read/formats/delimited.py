@@ -24,6 +24,7 @@ from evals_lie.read.formats.headers import (
 from evals_lie.read.formats.sheet import Sheet, Wanted
 
 _DELIMITERS = ",;\t|"
+_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _OFTEN_LEFT_OFF = {"label", "verdict"}
 
 
@@ -36,7 +37,7 @@ class Header(NamedTuple):
 def read(sheet: Sheet, text: str, wanted: Wanted) -> None:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_CELL_CHARACTERS))
     # Text's own splitlines would also break at a form feed, or at U+2028.
-    lines = [line.decode() for line in text.encode().splitlines(keepends=True)]
+    lines = _LINE.findall(text)
     header = _find_header(sheet, lines, wanted)
     sheet.delimiter, sheet.takes_lines = header.delimiter, True
     sheet.names = names = distinct(cell.strip() for cell in header.cells)
