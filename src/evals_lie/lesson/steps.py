@@ -2,7 +2,6 @@
 
 import argparse
 import inspect
-import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from itertools import takewhile
@@ -126,6 +125,8 @@ def run_folder(
 
 def run_script(script: Path, arguments: Sequence[str]) -> int:
     """In a process of its own, as each lesson folder has its own `dataset` module."""
+    import subprocess  # Few steps run another, and every step would wait for it.
+
     code = subprocess.run([sys.executable, str(script), *arguments]).returncode
     return code if code in (HOLDS, FAILS, running.INTERRUPTED) else NOT_MEASURED
 
