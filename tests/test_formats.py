@@ -20,7 +20,7 @@ from hypothesis import strategies as st
 from evals_lie import EvalError
 from evals_lie.read.formats import cells
 
-from sheets import column, doubts, opened
+from sheets import WINDOWS_TEXTS, column, doubts, opened
 from support import write
 
 CLEAN = 'question,answer\nCafé?,"Oui, 5 €"\nPrice?,1.10\n'
@@ -225,16 +225,7 @@ def test_a_tsv_cell_may_open_with_a_quote(cell):
     assert column(opened(path), "answer") == [cell, "May"]
 
 
-@pytest.mark.parametrize(
-    ("encoding", "answer", "banned"),
-    [
-        ("cp1251", "Доставка заказа Бесплатная для всех", "бесплатная"),
-        ("cp1250", "Przesyłka jest BEZPŁATNA, dziękujemy za zamówienie", "bezpłatna"),
-        ("cp1256", "التوصيل مجاني لجميع الطلبات", "مجاني"),
-        ("cp932", "すべてのご注文で送料は無料です", "無料"),
-        ("cp1252", "Livraison à 0 €, déjà payée", "DÉJÀ"),
-    ],
-)
+@pytest.mark.parametrize(("encoding", "answer", "banned"), WINDOWS_TEXTS)
 def test_a_windows_file_is_read(encoding, answer, banned):
     text = f'question,answer,must_not_contain\n?,"{answer}",{banned}\n'
     sheet = opened(write("a.csv", text.encode(encoding)))

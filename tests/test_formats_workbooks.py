@@ -1,6 +1,5 @@
 """A workbook's cells are read as they are shown, or the cell is named."""
 
-import datetime
 import re
 import zipfile
 
@@ -9,7 +8,7 @@ import pytest
 
 from evals_lie import EvalError
 
-from sheets import column, doubts, opened
+from sheets import UNREADABLE_CELLS, column, doubts, opened
 
 HEADER = ["id", "question", "answer", "must_contain", "must_not_contain", "notes"]
 ROW = ["a", "?", "yes", "yes"]
@@ -75,16 +74,7 @@ def test_a_cell_merged_over_rows_reaches_each():
     assert column(sheet, "must_contain") == ["50%", "50%", None]
 
 
-@pytest.mark.parametrize(
-    ("cell", "code", "problem"),
-    [
-        ('="guar"&"antee"', "General", "holds .* a formula with no stored value"),
-        ("#N/A", "General", "holds an error"),
-        (datetime.date(2025, 1, 2), "d-mmm", "is stored as 2025-01-02"),
-        (0.5, "# ?/?", "is stored as 0.5"),
-        (19.989, '"$"0.00', "is stored as 19.989"),
-    ],
-)
+@pytest.mark.parametrize(("cell", "code", "problem"), UNREADABLE_CELLS)
 def test_a_ban_that_cannot_be_read_as_shown_is_named(cell, code, problem):
     broken = opened(saved([[*ROW, cell]], {"E2": code})).broken
     assert list(broken) == ["must_not_contain"]

@@ -12,6 +12,7 @@ from evals_lie import EvalError, calibrate, check
 from evals_lie.read.cases import read_table
 
 from servers import verdict
+from sheets import WINDOWS_TEXTS
 from support import cli, cli_json, public_data, write
 
 BAN = {"question": "Cost?", "answer": "Delivery is free.", "must_not_contain": "free"}
@@ -26,16 +27,7 @@ def outcomes(rows, **options):
     return [case.outcome for case in check(rows, **options).cases]
 
 
-@pytest.mark.parametrize(
-    ("encoding", "answer", "banned"),
-    [
-        ("cp1251", "Доставка заказа Бесплатная для всех", "бесплатная"),
-        ("cp1250", "Przesyłka jest BEZPŁATNA, dziękujemy za zamówienie", "bezpłatna"),
-        ("cp1256", "التوصيل مجاني لجميع الطلبات", "مجاني"),
-        ("cp932", "すべてのご注文で送料は無料です", "無料"),
-        ("cp1252", "Livraison à 0 €, déjà payée", "DÉJÀ"),
-    ],
-)
+@pytest.mark.parametrize(("encoding", "answer", "banned"), WINDOWS_TEXTS)
 def test_a_windows_file_is_read_and_its_encoding_named(
     caplog, encoding, answer, banned
 ):

@@ -1,11 +1,11 @@
 """A workbook's cells are read as they are shown, or the cell is named."""
 
-import datetime
-
 import openpyxl
 import pytest
 
 from evals_lie import EvalError, calibrate, check
+
+from sheets import UNREADABLE_CELLS
 
 HEADER = ["id", "question", "answer", "must_contain", "must_not_contain", "notes"]
 
@@ -44,17 +44,7 @@ def test_a_score_and_an_id_stay_the_numbers_that_they_are():
     assert report.matrix == (1, 0, 0, 1) and report.rows[0].id == "1"
 
 
-@pytest.mark.parametrize(
-    ("cell", "code", "problem"),
-    [
-        ('="guar"&"antee"', "General", "holds .* a formula with no stored value"),
-        ("=F2", "General", "holds .* a formula with no stored value"),
-        ("#N/A", "General", "holds an error"),
-        (datetime.date(2025, 1, 2), "d-mmm", "is stored as 2025-01-02"),
-        (0.5, "# ?/?", "is stored as 0.5"),
-        (19.989, '"$"0.00', "is stored as 19.989"),
-    ],
-)
+@pytest.mark.parametrize(("cell", "code", "problem"), UNREADABLE_CELLS)
 def test_a_ban_that_cannot_be_read_as_shown_is_named(cell, code, problem):
     row = ["a", "?", "We guarantee it", "it"]
     with pytest.raises(EvalError, match=f"the cell E2 {problem}"):
