@@ -220,7 +220,9 @@ def _note_what_chats_gave(table: Table, lacks: set[str]) -> None:
 def _read_labels(table: Table, rows: list[Row], is_needed: bool) -> None:
     """Unless labels are needed, one of another kind, such as a class, is a column."""
     mark = label_mark(table.how)
-    for row, case in zip(rows, table.cases, strict=True) if table.has("label") else ():
+    if not table.has("label"):
+        return
+    for row, case in zip(rows, table.cases, strict=True):
         text = row.text("label")
         if mark and score_in(text) is not None:
             table.used.add("--label-pass-at")
